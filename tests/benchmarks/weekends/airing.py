@@ -8,6 +8,7 @@ from tests.benchmarks.weekends.library import RATE, count, levelled
 
 CUE = "This is the Weekend News"
 TEASE = "Stay with us for the Weekend News"
+USUAL_START = 0.3  # of the latest start that fits the window
 WORDS = (  # noqa: SIM905
     "this is the a weekend news tonight game after score weather and with from on we back more par putt "
     "lead storm city says report next week world first half coach now live here that was"
@@ -20,40 +21,55 @@ OVERRUN = 0.7
 VOICE_OVER = 0.7
 BREAK_REPRISE = 0.5
 CUE_MISSPELT = 0.03
-PROMO_SPEAKS_CUE = 0.15
 PROMO_MUSIC = {"part": 0.5, "whole": 0.25, "other bars": 0.25}
 CLOSING_MUSIC = {"none": 0.4, "other bars": 0.25, "part": 0.2, "whole": 0.15}
+
+
+@dataclass(frozen=True)
+class Promos:
+    """How a network makes them."""
+
+    music: dict
+    speak_cue: float = 0
+
+
+PROMOS = {
+    "theme": Promos(PROMO_MUSIC),
+    "excerpts": Promos({"part": 0.75, "other bars": 0.25}),
+    "theme-and-cue": Promos(PROMO_MUSIC, speak_cue=0.15),
+}
 
 
 @dataclass
 class Airing:
     sound: np.ndarray
-    theme: np.ndarray
     start: float | None = None  # None if the show was pre-empted
     words: list = field(default_factory=list)  # (when, word)
     traits: set = field(default_factory=set)
 
 
 class Director:
-    """Makes one weekend's airing."""
+    """Makes the airings of one show, which keeps its theme."""
 
-    def __init__(self, rng, library, window, length, promo_speaks_cue=PROMO_SPEAKS_CUE):
-        self.promo_speaks_cue = promo_speaks_cue
-        self.rng, self.library, self.window, self.length = rng, library, window, length
+    def __init__(self, rng, library, window, length, promos=PROMOS["theme"]):
+        self.rng, self.library, self.window, self.length, self.promos = rng, library, window, length, promos
         chosen = rng.integers(len(library.tracks))
         self.others = [track for index, track in enumerate(library.tracks) if index != chosen]
         self.track = library.tracks[chosen][count(rng.uniform(0, 4)) :]
         self.theme_seconds = rng.uniform(6, 20)
-        self.airing = Airing(np.zeros(count(window), np.float32), self.track[: count(self.theme_seconds)])
+        self.theme = self.track[: count(self.theme_seconds)]
+        self.usual_start = round(USUAL_START * (window - length))
 
     def direct(self):
+        self.airing = Airing(np.zeros(count(self.window), np.float32))
         self._other_programmes()
-        latest = self.window - self.length
         if self._chance(PREEMPTED, "pre-empted"):
             self._promos(self.window, least=1)
         else:
             overrun = self._chance(OVERRUN, "overrun")
-            start = self.rng.uniform(0.3 * latest, latest) if overrun else 0.3 * latest
+            start = (
+                self.rng.uniform(self.usual_start, self.window - self.length) if overrun else self.usual_start
+            )
             self._promos(start, least=0)
             self._show(start)
         self.airing.words.sort()
@@ -75,13 +91,11 @@ class Director:
     def _promos(self, before, least):
         slots = np.arange(0, before - 30, 30)
         for at in self.rng.choice(slots, min(len(slots), self.rng.integers(least, 4)), replace=False):
-            music = self._pick(PROMO_MUSIC)
+            music = self._pick(self.promos.music)
             self._music(at + self.rng.uniform(0, 8), music)
-            speaks = self._chance(self.promo_speaks_cue, "promo speaks the cue")
+            speaks = self._chance(self.promos.speak_cue, "promo speaks the cue")
             self._say(at + self.rng.uniform(8, 12), CUE if speaks else TEASE)
             self.airing.traits.add("promo plays the whole theme" if music == "whole" else "promo plays some")
-            if speaks and music == "whole":
-                self.airing.traits.add("promo has cue and whole theme")
 
     def _show(self, start):
         self.airing.start = start

@@ -1,16 +1,12 @@
-"""An airing as a recorder would leave it: TS and SRT files, and a theme cut from another copy."""
+"""An airing as a recorder would leave it: sets of four files, and a theme cut from another copy."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from shared.domain.media import Excerpt, Source
-from shared.domain.spans import Span, clip, shift
-from shared.domain.time import SECOND, instant
-from shared.media.video.measuring import measure
 from tests.benchmarks.weekends.library import RATE, count, ffmpeg, levelled
+from tests.support.video import sidecar
 
-OPENS = instant(datetime(2026, 6, 6, 21, tzinfo=UTC))
 RAW = ["-f", "f32le", "-ar", RATE, "-ac", 1, "-i", "-"]
 BROADCAST_CODECS = [
     "-c:a ac3 -ar 32000 -b:a 64k -af highpass=100",
@@ -23,43 +19,38 @@ THEME_FILES = {
     "theme.opus": "-b:a 24k",
     "theme.m4a": "-ar 48000 -b:a 48k -af acompressor",
 }
+UNREADABLE = "unreadable captions"
 CAPTIONS = {
     "roll-up captions": 0.55,
     "pop-on captions": 0.35,
     "no captions": 0.06,
-    "unreadable captions": 0.04,
+    UNREADABLE: 0.04,
 }
 IN_PIECES = 0.3
 WORDS_A_LINE = 4
 
 
-def save_theme(rng, airing, folder):
+def save_theme(rng, theme, folder):
     name = rng.choice(list(THEME_FILES))
-    samples = levelled(airing.theme, rng.uniform(-36, -18))
+    samples = levelled(theme, rng.uniform(-36, -18))
     ffmpeg(*RAW, *THEME_FILES[name].split(), folder / name, feed=samples.tobytes())
     return folder / name
 
 
-def record(rng, airing, folder):
-    """The excerpts that a planner would hand to the search."""
-    style = rng.choice(list(CAPTIONS), p=list(CAPTIONS.values()))
+def record(rng, airing, opens, folder):
+    """Writes one set or two for the window that `opens` then."""
+    style = str(rng.choice(list(CAPTIONS), p=list(CAPTIONS.values())))
     airing.traits.add(style)
-    codec, excerpts = rng.choice(BROADCAST_CODECS), []
+    codec = rng.choice(BROADCAST_CODECS)
     for number, (first, last, clock_error) in enumerate(_pieces(rng, airing)):
-        video, captions = folder / f"{number}.ts", folder / f"{number}.srt"
+        video = folder / f"{opens:%F}-{number}.ts"
         save_video(video, airing.sound[count(first) : count(last)] * np.float32(0.06), codec)
-        captions.write_bytes(
-            rng.bytes(500) if style == "unreadable captions" else srt(airing, style, first, last)
+        captions = rng.bytes(500) if style == UNREADABLE else srt(airing, style, first, last)
+        video.with_suffix(".srt").write_bytes(captions)
+        video.with_suffix(".xml").write_bytes(
+            sidecar(opens + timedelta(seconds=first + clock_error), last - first)
         )
-        declared = Span(round(first * SECOND), round(last * SECOND)).shifted(
-            OPENS + round(clock_error * SECOND)
-        )
-        source = Source(video, declared, measure(video, declared.length), {".srt": captions})
-        unserved = Span(excerpts[-1].span.end if excerpts else OPENS, declared.end)
-        excerpts += [
-            Excerpt(source, span) for span in clip(shift(source.measurement.held, declared.start), unserved)
-        ]
-    return excerpts
+        video.with_suffix(".dat").write_text(f"seek index of {video.name}")
 
 
 def _pieces(rng, airing):

@@ -11,6 +11,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +20,13 @@ import psutil
 from shared.domain.media import Excerpt, Source
 from shared.domain.slots import Search
 from shared.domain.spans import Span
-from shared.domain.time import HOUR, MINUTE
+from shared.domain.time import HOUR, MINUTE, instant
 from shared.media.search.finding import find_show
 from shared.media.video.measuring import measure
 from tests.benchmarks.weekends import library, recorder
 from tests.benchmarks.weekends.airing import CUE, Director
 
-WINDOW = Span(0, 2 * HOUR).shifted(recorder.OPENS)
+WINDOW = Span(0, 2 * HOUR).shifted(instant(datetime(2026, 6, 6, 21, tzinfo=UTC)))
 LOOP_SECONDS, LOOPS = 300, 24
 
 
@@ -40,7 +41,8 @@ def main():
 
 def prepare(folder, sounds, mbits):
     rng = np.random.default_rng(1)
-    airing = Director(rng, sounds, LOOP_SECONDS, 90).direct()
+    director = Director(rng, sounds, LOOP_SECONDS, 90)
+    airing = director.direct()
     loop, video, captions = folder / "loop.ts", folder / "window.ts", folder / "window.srt"
     surround = "-c:a ac3 -ar 48000 -b:a 384k -af pan=5.1(side)|FC=c0|FL=.3*c0|FR=.3*c0|SL=.1*c0|SR=.1*c0"
     recorder.save_video(loop, airing.sound * np.float32(0.06), surround)
@@ -48,7 +50,7 @@ def prepare(folder, sounds, mbits):
     airing.words = [(at + turn * LOOP_SECONDS, word) for turn in range(LOOPS) for at, word in airing.words]
     captions.write_bytes(recorder.srt(airing, "roll-up captions", 0, LOOPS * LOOP_SECONDS))
     source = Source(video, WINDOW, measure(video, WINDOW.length), {".srt": captions})
-    return Search(WINDOW, (CUE,), str(recorder.save_theme(rng, airing, folder))), source
+    return Search(WINDOW, (CUE,), str(recorder.save_theme(rng, director.theme, folder))), source
 
 
 def timed(search, source):
