@@ -6,6 +6,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from enum import IntEnum
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -28,10 +29,18 @@ _WORD = re.compile(rf"(?=\w)[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 Caption = tuple[Span, str]
 
 
+class Wording(IntEnum):
+    """How much of the phrase the captions have."""
+
+    ONE_END = 0  # a seam took the other, so another phrase may have been said
+    FLAWED = 1  # a word is misspelt, or the middle was lost at a seam
+    EXACT = 2
+
+
 class Mention(NamedTuple):
     at: Instant  # the start of the caption in which the phrase begins
     phrase: str
-    broken: bool = False  # a word is misspelt, or some were lost at a seam
+    wording: Wording = Wording.EXACT
 
 
 class _Passage(NamedTuple):
@@ -57,12 +66,12 @@ def mentions(
         whole = set(_occurrences("".join(wanted), passage))
         found.update(Mention(at, phrase) for at in whole)
         found.update(
-            Mention(at, phrase, broken=True) for at in _misspellings(wanted, passage) if at not in whole
+            Mention(at, phrase, Wording.FLAWED) for at in _misspellings(wanted, passage) if at not in whole
         )
         for seam in seams:
             intact = any(abs(at - seam) <= SEAM_REACH for at in whole)
-            if not intact and (at := _remains(wanted, passage, seam)) is not None:
-                found.add(Mention(at, phrase, broken=True))
+            if not intact and (remains := _remains(phrase, passage, seam)):
+                found.add(remains)
     return sorted(found)
 
 
@@ -83,9 +92,9 @@ def _is_misspelling(said: str, wanted: str) -> bool:
     return wanted not in said and SequenceMatcher(None, said, wanted).ratio() >= ALIKE
 
 
-def _remains(wanted: list[str], passage: _Passage, seam: Instant) -> Instant | None:
+def _remains(phrase: str, passage: _Passage, seam: Instant) -> Mention | None:
     """Where a phrase's first and last words stand around a seam, if they make more than half of it."""
-    said, times = passage
+    (said, times), wanted = passage, words(phrase)
     sizes = range(1, len(wanted) + 1)
     first, last = bisect_left(times, seam - SEAM_REACH), bisect_right(times, seam + SEAM_REACH)
     # Words are lost between two captions, never inside one.
@@ -94,7 +103,9 @@ def _remains(wanted: list[str], passage: _Passage, seam: Instant) -> Instant | N
         head = max((size for size in sizes if said[max(0, cut - size) : cut] == wanted[:size]), default=0)
         tail = max((size for size in sizes if said[cut : cut + size] == wanted[-size:]), default=0)
         if 2 * (head + tail) > len(wanted):
-            return times[cut - head]
+            broken = Wording.FLAWED if head and tail else Wording.ONE_END
+            # Recordings that overlap repeat some words, and lose none.
+            return Mention(times[cut - head], phrase, Wording.EXACT if head + tail >= len(wanted) else broken)
     return None
 
 

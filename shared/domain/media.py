@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from shared.domain.spans import Span, Spans
 from shared.domain.time import SECOND, Duration, Instant
@@ -10,6 +11,8 @@ from shared.domain.time import SECOND, Duration, Instant
 DEAD_AIR = 10 * SECOND
 DEAD_AIR_DBFS = -60
 LARGEST_CLOCK_DIFFERENCE = 2 * SECOND
+
+Sign = Literal["cue", "theme"]
 
 
 @dataclass(frozen=True)
@@ -85,3 +88,5 @@ class SearchResult:
     start: Instant | None  # None unless there is one clear place
     sightings: tuple[Sighting, ...]
     reason: str
+    sole_sign: Sign | None = None  # if no other confirms the start
+    strays: tuple[Sign, ...] = ()  # signs that also occurred outside the show, as in a promo

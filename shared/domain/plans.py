@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from shared.domain.media import Measurement, SearchResult, Shape, Sighting
+from shared.domain.precedents import Precedent
 from shared.domain.slots import Search, Slot
 from shared.domain.spans import Span, Spans, clip, hull, shift, union
 from shared.domain.time import Duration, Instant
@@ -152,6 +153,7 @@ class Case:
     rules: Rules
     mandate: Mandate
     answers: Mapping[Study, Answer]
+    precedents: tuple[Precedent, ...] = ()  # searches of the channel's windows around this one
 
 
 def latest(instants: Iterable[Instant | None]) -> Instant | None:

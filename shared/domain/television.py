@@ -6,6 +6,7 @@ from dataclasses import replace
 from shared.domain.choice import cover, merged
 from shared.domain.media import SearchResult
 from shared.domain.plans import Candidate, Case, Cut, FindShow, Plan, Question, latest
+from shared.domain.precedents import Precedent, judged
 from shared.domain.slots import Search
 from shared.domain.spans import Span, Spans, clip, hull, subtract, total
 from shared.domain.time import SECOND, Duration, spell
@@ -124,6 +125,7 @@ def _searched(case: Case, search: Search, recorded: tuple[Cut, ...]) -> Plan | l
     result = case.answers[question]
     if not isinstance(result, SearchResult):
         result = SearchResult(None, (), "the search failed")
+    result = judged(Precedent(search, result), case.precedents)
     if result.start is None:
         found = _for_review(case, recorded, result.reason)
     else:

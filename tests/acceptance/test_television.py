@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 
-from tests.support import video
 from tests.support.station import Television, after, only, sha256, statuses
 
 SET = (".dat", ".srt", ".ts", ".xml")
@@ -15,12 +14,6 @@ LATE = {"name": "Late", "start": "17:32", "end": "17:34", "paths": {"master": "Y
 
 def set_of(stem, endings=SET):
     return [stem + ending for ending in endings]
-
-
-def assert_holds(tv, ending, start, end):
-    pictures = video.read_video(tv.archived(ending), tv.start_time)
-    assert set(range(start * video.FPS, end * video.FPS)) <= set(pictures)
-    assert (start - 2) * video.FPS <= min(pictures) and max(pictures) <= (end + 2) * video.FPS
 
 
 def test_a_whole_recording_is_renamed_not_copied_and_its_mp4_has_its_own_path(tv):
@@ -67,8 +60,8 @@ def test_a_long_recording_serves_two_shows_and_stays_while_one_needs_it(tv):
     tv.configure({}, LATE)
     long = tv.record("long", 0, 240)
     assert statuses(tv.run()) == ["complete", "complete"]
-    assert_holds(tv, ".ts", 0, 120)
-    assert_holds(tv, "_late.ts", 120, 240)
+    tv.assert_holds(".ts", 0, 120)
+    tv.assert_holds("_late.ts", 120, 240)
     exact = tv.record("exact", 0, 120)
 
     tv.run()
@@ -236,34 +229,6 @@ def test_two_scheduled_shows_never_take_each_others_name(tv):
     tv.configure(shows=None, schedule={"csv": "grid.csv"}, paths={"master": "YYYY/MM/NET/YYYYMMDDNET_SHOW"})
     assert statuses(tv.run()) == ["complete", "complete"]
     assert tv.names("archive") == set_of(tv.episode) + set_of(f"{tv.episode}_b")
-
-
-def test_a_weekend_show_is_found_across_pieces_and_doubt_takes_it_back_to_review(tv):
-    tv.configure({"window": ["17:25", "17:40"], "cues": ["this is the news"]})
-    tv.record("golf", 0, 200, lines={151: "THIS IS THE NEWS"})
-    tv.record("golf-1", 200, 300)
-    show = only(tv.run()["broadcasts"])
-    assert (show["status"], show["start"]) == ("complete", after(tv.start_time, 151).isoformat())
-    assert_holds(tv, ".ts", 141, 281)
-    tv.record("golf-2", 300, 480, lines={21: "this is the news"})
-
-    assert statuses(tv.run()) == ["review"]
-    assert not tv.archived(".ts").exists() and len(tv.files("archive")) == 12
-
-    tv.offair("override", "clip", "ABC", tv.day, "--start", "17:35:21", "--end", "17:37:21")
-    assert statuses(tv.run()) == ["complete"]
-    assert_holds(tv, ".ts", 321, 441)
-
-
-def test_guide_data_moves_the_slot(tv):
-    start, stop = (f"{after(tv.start_time, at):%Y%m%d%H%M%S %z}" for at in (300, 420))
-    programme = f'<programme channel="WKRN" start="{start}" stop="{stop}"><title>NEWS</title></programme>'
-    (tv.root / "guide.xml").write_text(f"<tv>{programme}</tv>")
-    tv.configure(schedule={"xmltv": "guide.xml"})
-    tv.record("long", 240, 480)
-
-    assert statuses(tv.run()) == ["complete"]
-    assert_holds(tv, ".ts", 300, 420)
 
 
 def test_a_recording_is_no_duplicate_of_an_episode_that_has_vanished(tv):

@@ -67,12 +67,13 @@ def test_what_lies_outside_the_excerpts_is_not_found(tmp_path, theme_file):
     assert find(excerpts, CUES, theme_file) == (None, "no cue or theme was found in the window")
 
 
-def test_unreadable_captions_are_a_review_unless_the_theme_is_clear(tmp_path, theme_file):
+def test_unreadable_captions_are_a_review_and_empty_ones_leave_it_to_the_theme(tmp_path, theme_file):
     excerpts = [piece(tmp_path, 20, 60)]
     excerpts[0].source.sidecars[".srt"].write_text("not captions at all")
 
-    start, reason = find(excerpts, CUES)
-    assert start is None and "the captions of from 20.ts cannot be read" in reason
+    for start, reason in (find(excerpts, CUES), find(excerpts, CUES, theme_file)):
+        assert start is None and "the captions of from 20.ts cannot be read" in reason
+    excerpts[0].source.sidecars[".srt"].write_text("")
     assert find(excerpts, CUES, theme_file)[0] == 30
 
 

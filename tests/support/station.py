@@ -190,6 +190,12 @@ class Television(Station):
         """The path of the episode's file with this ending, such as ".ts" or "_1730-1731.ts"."""
         return self.root / f"archive/{self.start_time:%Y/%m}/ABC/{self.episode}{ending}"
 
+    def assert_holds(self, ending, start, end):
+        """The archived file has every picture of this time, and at most two seconds more at each end."""
+        pictures = video.read_video(self.archived(ending), self.start_time)
+        assert set(range(start * video.FPS, end * video.FPS)) <= set(pictures)
+        assert (start - 2) * video.FPS <= min(pictures) and max(pictures) <= (end + 2) * video.FPS
+
 
 def only(items):
     (item,) = items

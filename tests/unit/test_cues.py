@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.domain.cues import mentions
+from shared.domain.cues import Wording, mentions
 from shared.domain.spans import Span
 from shared.domain.time import SECOND
 
@@ -97,10 +97,11 @@ def test_the_same_caption_after_a_long_pause_is_said_anew():
 @pytest.mark.parametrize(
     ("before", "after", "seam", "expected"),
     [
-        ("Now, this is", "weekend news", 2, [(0, True)]),
-        ("Now, this is the", "with our host", 2, [(0, True)]),
-        ("Good evening", "the weekend news", 2, [(2, True)]),
-        ("Now, this is", "the weekend news", 2, [(0, False)]),
+        ("Now, this is", "weekend news", 2, [(0, Wording.FLAWED)]),
+        ("Now, this is the", "with our host", 2, [(0, Wording.ONE_END)]),
+        ("Stay with us for", "the weekend news", 2, [(2, Wording.ONE_END)]),
+        ("Now, this is", "the weekend news", 2, [(0, Wording.EXACT)]),
+        ("Now, this is the", "the weekend news", 2, [(0, Wording.EXACT)]),
         ("Now, this is", "our host", 2, []),
         ("Stay with us", "for the weekend news", 2, []),
         ("Now, this is", "weekend news", 30, []),
@@ -111,18 +112,18 @@ def test_most_of_a_phrase_counts_as_broken_only_where_a_seam_cuts_it(before, aft
 
     found = mentions([CUE], captions, [seam * SECOND])
 
-    assert [(mention.at // SECOND, mention.broken) for mention in found] == expected
+    assert [(mention.at // SECOND, mention.wording) for mention in found] == expected
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("THIS IS THE WEAKENED NEWS", [True]),
-        ("THS IS THE WEEKEND NEWS", [True]),
+        ("THIS IS THE WEAKENED NEWS", [Wording.FLAWED]),
+        ("THS IS THE WEEKEND NEWS", [Wording.FLAWED]),
         ("THS IS THE WEAKENED NEWS", []),
         ("THIS IS THE WEEKDAY NEWS", []),
         ("THIS IS THE WEEKEND WEATHER", []),
     ],
 )
 def test_one_slightly_misspelt_word_makes_a_broken_cue(text, expected):
-    assert [mention.broken for mention in mentions([CUE], [(Span(0, SECOND), text)])] == expected
+    assert [mention.wording for mention in mentions([CUE], [(Span(0, SECOND), text)])] == expected

@@ -2,10 +2,11 @@
 
 import pytest
 
-from shared.domain.cues import Mention
-from shared.domain.sightings import MOST_SIGHTINGS, Evidence, Extent, Playing, decide
+from shared.domain.cues import Mention, Wording
+from shared.domain.sightings import MOST_SIGHTINGS, decide
 from shared.domain.slots import Search
 from shared.domain.spans import Span
+from shared.domain.spots import Evidence, Extent, Playing
 from shared.domain.time import MINUTE, SECOND
 
 WINDOW = Span(0, 180 * MINUTE)
@@ -18,16 +19,19 @@ def at(minutes):
     return round(minutes * MINUTE)
 
 
-def result(search, cues=(), whole=(), unsure=(), part=(), padding=2, **facts):
-    extents = {Extent.WHOLE: whole, Extent.UNSURE: unsure, Extent.PART: part}
+def result(
+    search, cues=(), whole=(), unsure=(), part=(), faint=(), wording=Wording.EXACT, padding=2, **facts
+):
+    """A `faint` theme is one of which a voice leaves little, though it plays to its end."""
+    kinds = [(whole, Extent.WHOLE, True), (unsure, Extent.UNSURE, False), (part, Extent.PART, False)]
     playings = [
-        Playing(Span(0, 15 * SECOND).shifted(at(minutes)), extent, 5 * (extent + 1) * SECOND)
-        for extent, starts in extents.items()
+        Playing(Span(0, 15 * SECOND).shifted(at(minutes)), extent, 5 * (extent + 1) * SECOND, unabridged)
+        for starts, extent, unabridged in [*kinds, (faint, Extent.PART, True)]
         for minutes in starts
     ]
     facts = {"recorded": (WINDOW,), "captioned": (WINDOW,) if search.cues else ()} | facts
     evidence = Evidence(
-        mentions=[Mention(at(minutes), "the news") for minutes in cues], playings=playings, **facts
+        mentions=[Mention(at(minutes), "the news", wording) for minutes in cues], playings=playings, **facts
     )
     return decide(search, evidence, at(30), at(padding))
 
@@ -125,10 +129,11 @@ def test_a_promo_with_every_sign_does_not_beat_an_uncaptioned_show():
     assert start(BOTH, cues=[40], whole=[40, 90], captioned=without(90, 120)) is None
 
 
-def test_unreadable_captions_are_a_review_unless_the_theme_is_clear():
+def test_unreadable_captions_are_a_review_that_lists_what_was_found():
     found = result(CUE, cues=[90], caption_fault="b.srt is\nnot text")
     assert (found.start, found.reason.endswith("b.srt is not text")) == (None, True)
-    assert start(BOTH, whole=[90], captioned=(), caption_fault="not text") == 90
+    found = result(BOTH, whole=[90], captioned=(), caption_fault="not text")
+    assert (found.start, [sighting.at for sighting in found.sightings]) == (None, [at(90)])
 
 
 def test_an_unreadable_theme_is_a_review_unless_the_cue_is_clear():
@@ -159,7 +164,7 @@ def test_the_likeliest_sightings_are_kept_when_there_are_too_many():
 
 
 def test_a_broken_cue_confirms_the_theme_and_alone_is_only_a_rival():
-    broken = Mention(at(90), "the news", broken=True)
+    broken = Mention(at(90), "the news", Wording.FLAWED)
     opening = Playing(Span(at(90), at(90.25)), Extent.WHOLE, at(0.25))
 
     def found(search, mentions, playings=()):
@@ -168,3 +173,49 @@ def test_a_broken_cue_confirms_the_theme_and_alone_is_only_a_rival():
     assert found(BOTH, [broken], [opening]) == at(90)
     assert found(CUE, [broken]) is None
     assert found(CUE, [Mention(at(40), "the news"), broken]) is None
+
+
+def test_an_exact_cue_confirms_a_theme_that_a_voice_drowns_but_not_an_excerpt():
+    assert start(BOTH, cues=[90.1], faint=[90]) == start(BOTH, cues=[90.1], faint=[90], whole=[89]) == 90
+    assert start(BOTH, cues=[90.1], unsure=[90]) is None
+    assert start(BOTH, cues=[91], faint=[90]) is None
+    assert start(BOTH, cues=[90.1], faint=[90], wording=Wording.FLAWED) is None
+    assert start(THEME, faint=[90]) is None
+
+
+@pytest.mark.parametrize(
+    ("search", "evidence", "sole_sign"),
+    [
+        (BOTH, {"cues": [90], "whole": [90]}, None),
+        (BOTH, {"cues": [90], "whole": [90], "wording": Wording.FLAWED}, None),
+        (BOTH, {"cues": [90], "whole": [90], "wording": Wording.ONE_END}, "theme"),
+        (BOTH, {"whole": [90], "captioned": ()}, "theme"),
+        (BOTH, {"cues": [90], "faint": [90]}, "cue"),
+        (BOTH, {"cues": [90], "theme_fault": "it is missing"}, "cue"),
+        (CUE, {"cues": [90]}, "cue"),
+        (THEME, {"whole": [90]}, "theme"),
+    ],
+)
+def test_a_start_says_when_it_rests_on_one_sign(search, evidence, sole_sign):
+    found = result(search, **evidence)
+    assert (found.start, found.sole_sign) == (at(90), sole_sign)
+
+
+@pytest.mark.parametrize(
+    ("search", "evidence", "strays"),
+    [
+        (BOTH, {"cues": [90, 105], "whole": [90, 119.75], "part": [40, 100]}, ()),
+        (BOTH, {"cues": [90], "whole": [80, 90]}, ("theme",)),
+        (BOTH, {"cues": [40, 90], "whole": [90]}, ("cue",)),
+        (BOTH, {"cues": [40, 90], "whole": [40, 90]}, ("cue", "theme")),
+        (BOTH, {"whole": [40]}, ("theme",)),
+        (BOTH, {"whole": [40], "captioned": ()}, ()),
+        (THEME, {"whole": [90, 119.75]}, ()),
+        (THEME, {"whole": [80, 90]}, ("theme",)),
+        (CUE, {"cues": [90, 105]}, ()),
+        (CUE, {"cues": [40, 90]}, ("cue",)),
+        (CUE, {"cues": [40, 90], "wording": Wording.ONE_END}, ()),
+    ],
+)
+def test_a_sign_strays_if_no_one_airing_accounts_for_it(search, evidence, strays):
+    assert result(search, **evidence).strays == strays

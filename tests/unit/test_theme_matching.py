@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.domain.sightings import Extent
+from shared.domain.spots import Extent
 from shared.domain.time import SECOND
 from shared.media.search.blocks import RATE, SAMPLE, overlapping
 from shared.media.search.correlation import Pattern
@@ -61,6 +61,17 @@ def test_speech_silence_and_another_tune_over_the_same_drums_are_not_the_theme()
 def test_an_excerpt_of_the_theme_is_not_whole(first, last, extent):
     excerpt = THEME[round(first * RATE) : round(last * RATE)]
     assert heard(streamed(on_air({20 + first: excerpt}))) == [(20, extent)]
+
+
+@pytest.mark.parametrize(
+    ("aired", "unabridged"),
+    [(THEME / 10 + talk(3, 10, RATE), True), (THEME[: 7 * RATE], False), (THEME[3 * RATE :], False)],
+    ids=["drowned", "its start", "its end"],
+)
+def test_a_drowned_theme_is_told_from_an_excerpt(aired, unabridged):
+    pattern = Pattern(THEME)
+    [playing] = playings(pattern.matches(streamed(on_air({20: aired}))), pattern)
+    assert (playing.extent < Extent.WHOLE, playing.unabridged) == (True, unabridged)
 
 
 def test_a_theme_that_loops_and_runs_on_starts_at_its_first_bar_even_under_a_voice():

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from shared.db import broadcasts, bulk, recordings
+from shared.db import broadcasts, bulk, recordings, searches
 from shared.db.models import Broadcast, File, Inquiry, Override, Place, Recording, State
 from shared.domain.plans import Candidate, coverage
+from shared.domain.precedents import Precedent, bearing_on
 from shared.domain.spans import Timeline, union
 from shared.domain.time import DAY
 from shared.settings import Channel
@@ -22,6 +23,7 @@ class Dossier:
     files: list[File]
     overrides: list[Override]
     inquiries: list[Inquiry]
+    precedents: tuple[Precedent, ...]
 
 
 def gather(channel: Channel, rows: Sequence[Broadcast]) -> list[Dossier]:
@@ -38,13 +40,19 @@ def gather(channel: Channel, rows: Sequence[Broadcast]) -> list[Dossier]:
         if recording.pinned_to is None
     }
     timeline = Timeline(found.values(), lambda recording: recording.span)
+    precedents = _precedents(channel, rows)
     dossiers = []
     for row in rows:
         nearby = timeline.during(row.reach.widened(nearness))
         if named := {each.recording_id for each in overrides[row.id]} - {None, *(each.id for each in nearby)}:
             nearby += bulk.where_in(Recording, Recording.id, named)
-        dossiers.append(Dossier(row, nearby, files[row.id], overrides[row.id], inquiries[row.id]))
+        dossiers.append(Dossier(row, nearby, files[row.id], overrides[row.id], inquiries[row.id], precedents))
     return dossiers
+
+
+def _precedents(channel: Channel, rows: Sequence[Broadcast]) -> tuple[Precedent, ...]:
+    periods = union(bearing_on(row.slot.search.window) for row in rows if row.slot.search)
+    return tuple(each for period in periods for each in searches.during(channel.name, period).values())
 
 
 def _by_broadcast(model: type[T], ids: Sequence[int]) -> dict[int | None, list[T]]:

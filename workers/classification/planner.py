@@ -58,7 +58,8 @@ class Planner:
         ]
         candidates = (dossiers.candidate(each, self.channel, incumbent=each.id in serving) for each in usable)
         answers = {inquiry.question: inquiry.answer for inquiry in dossier.inquiries if inquiry.answered}
-        return Case(broadcast.slot, tuple(filter(None, candidates)), self.channel.rules, mandate, answers)
+        offered = tuple(filter(None, candidates))
+        return Case(broadcast.slot, offered, self.channel.rules, mandate, answers, dossier.precedents)
 
     def _mandate(self, dossier: Dossier) -> Mandate:
         """A replacement that proves to be no recording is withdrawn, and stays listed as a problem."""

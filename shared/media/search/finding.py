@@ -6,9 +6,9 @@ from pathlib import Path
 
 from shared.domain import cues, sightings
 from shared.domain.media import Excerpt, SearchResult, Source
-from shared.domain.sightings import Evidence
 from shared.domain.slots import Search
 from shared.domain.spans import Span, clip, hull, union
+from shared.domain.spots import Evidence
 from shared.domain.time import Duration, Instant
 from shared.errors import BadContent
 from shared.media import captions

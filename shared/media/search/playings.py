@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from shared.domain.media import LARGEST_CLOCK_DIFFERENCE
-from shared.domain.sightings import Extent, Playing
 from shared.domain.spans import Span, Timeline
+from shared.domain.spots import Extent, Playing
 from shared.domain.time import SECOND
+from shared.media.search.blocks import Samples
 from shared.media.search.correlation import STEP_LENGTH, Match, Pattern
 
 HEARD = 0.5  # the likeness above which a step counts as there
+TRACE = 0.3  # what it keeps under a loud voice, and chance seldom reaches
 CLEAR = 0.65  # the median likeness that the theme itself reaches, even under a voice
 WHOLE_SHARE = 0.85
 UNSURE_SHARE = 0.65
@@ -56,19 +58,26 @@ def _graded(match: Match, pattern: Pattern) -> _Graded | None:
         return None
     span = Span(match.start, match.start + pattern.length)
     sounding = Span(int(heard[0]) * STEP_LENGTH, int(heard[-1]) * STEP_LENGTH).shifted(match.start)
-    playing = Playing(span, _extent(match), len(heard) * STEP_LENGTH)
+    playing = Playing(span, _extent(match), len(heard) * STEP_LENGTH, _runs_through(match, TRACE))
     return _Graded(playing, sounding, float(np.nansum(match.likeness)))
 
 
 def _extent(match: Match) -> Extent:
-    known = match.likeness[~np.isnan(match.likeness)]
-    share = np.mean(known > HEARD)
-    if share < UNSURE_SHARE:
+    known = _known(match)
+    if np.mean(known > HEARD) < UNSURE_SHARE:
         return Extent.PART
-    begins = (known[:FIRST_STEPS] > HEARD).any()
-    recorded = len(known) >= LEAST_RECORDED * len(match.likeness)
-    whole = share >= WHOLE_SHARE and begins and recorded and np.median(known) >= CLEAR
-    return Extent.WHOLE if whole else Extent.UNSURE
+    return Extent.WHOLE if _runs_through(match, HEARD) and np.median(known) >= CLEAR else Extent.UNSURE
+
+
+def _runs_through(match: Match, likeness: float) -> bool:
+    """Whether the theme is at least this alike from its beginning to about its end."""
+    there = _known(match) > likeness
+    recorded = len(there) >= LEAST_RECORDED * len(match.likeness)
+    return bool(recorded and there[:FIRST_STEPS].any() and there.mean() >= WHOLE_SHARE)
+
+
+def _known(match: Match) -> Samples:
+    return match.likeness[~np.isnan(match.likeness)]
 
 
 def _best_aligned(graded: list[_Graded]) -> Iterator[_Graded]:

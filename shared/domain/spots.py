@@ -1,0 +1,150 @@
+"""Where in a window a show may start, and how much each spot looks like its opening."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import NamedTuple
+
+from shared.domain.cues import Mention, Wording
+from shared.domain.media import Sign
+from shared.domain.slots import Search
+from shared.domain.spans import Span, Spans, Timeline, clip, hull, subtract
+from shared.domain.time import SECOND, Duration, Instant
+
+THEME_REACH = 10 * SECOND  # how near to its cue a theme is sure to be heard, if it was recorded
+
+
+class Extent(IntEnum):
+    """How much of the theme played."""
+
+    PART = 0  # as in a promo or at a break
+    UNSURE = 1  # most of it, or all of it faintly, or all that was recorded of it
+    WHOLE = 2
+
+
+class Playing(NamedTuple):
+    span: Span  # that the whole theme would take
+    extent: Extent
+    heard: Duration
+    unabridged: bool = False  # there are traces of it from beginning to end, however faint
+
+
+@dataclass(frozen=True)
+class Evidence:
+    recorded: Spans
+    mentions: Sequence[Mention] = ()
+    captioned: Spans = ()
+    playings: Sequence[Playing] = ()
+    # Why some of the captions, or of the sound, could not be searched.
+    caption_fault: str = ""
+    theme_fault: str = ""
+
+
+class Standing(IntEnum):
+    UNLIKELY = 0  # something that an opening has is absent
+    POSSIBLE = 1  # too little to cut on, and too much to pass over
+    LIKELY = 2
+
+
+@dataclass(frozen=True)
+class Spot:
+    at: Instant
+    mention: Mention | None
+    playing: Playing | None
+    standing: Standing = Standing.LIKELY
+    doubt: str = ""
+
+    @property
+    def signs(self) -> list[Sign]:
+        """Those that are clear enough to confirm each other."""
+        cue: list[Sign] = ["cue"] if self.mention and self.mention.wording > Wording.ONE_END else []
+        return [*cue, "theme"] if self.playing and self.playing.extent is Extent.WHOLE else cue
+
+    def closes(self, end: Instant, padding: Duration) -> bool:
+        """Whether it may be the closing music of a show that ends then."""
+        playing = None if self.mention else self.playing
+        return playing is not None and playing.span.start < end <= playing.span.end + padding
+
+    def doubted(self, standing: Standing, doubt: str) -> "Spot":
+        return replace(self, standing=standing, doubt=doubt) if standing < self.standing else self
+
+
+def spots(search: Search, evidence: Evidence, length: Duration, padding: Duration) -> list[Spot]:
+    """A spot that is too late still counts against others: the show may have overrun its window."""
+    latest = search.window.end + padding - length
+    weighed = [_weighed(spot, search, evidence, length) for spot in _paired(evidence, padding)]
+    ends = [spot.at + length for spot in weighed if spot.standing is Standing.LIKELY and spot.at <= latest]
+    return [_too_late(spot, ends, padding) if spot.at > latest else spot for spot in weighed]
+
+
+def _paired(evidence: Evidence, padding: Duration) -> Iterator[Spot]:
+    """Each theme together with the cue nearest to it, the best pairs first, and then the rest alone."""
+    said = Timeline(evidence.mentions, lambda mention: Span(mention.at, mention.at + 1))
+    pairs = [
+        (mention, playing)
+        for playing in evidence.playings
+        for mention in said.during(playing.span.widened(padding))
+    ]
+    mentions, playings = set(evidence.mentions), set(evidence.playings)
+    for mention, playing in sorted(pairs, key=lambda pair: _misfit(*pair)):
+        if mention in mentions and playing in playings:
+            mentions.remove(mention)
+            playings.remove(playing)
+            yield Spot(min(mention.at, playing.span.start), mention, playing)
+    yield from (Spot(mention.at, mention, None) for mention in sorted(mentions))
+    yield from (Spot(playing.span.start, None, playing) for playing in sorted(playings))
+
+
+def _misfit(mention: Mention, playing: Playing) -> tuple[bool, int, Duration]:
+    return not _is_opening(mention, playing), -playing.extent, abs(mention.at - playing.span.start)
+
+
+def _is_opening(mention: Mention, playing: Playing) -> bool:
+    """Whether the cue is said over the whole theme or right beside it, though a voice may drown the theme."""
+    reach = playing.span.widened(THEME_REACH)
+    return playing.unabridged and reach.start <= mention.at < reach.end
+
+
+def _weighed(spot: Spot, search: Search, evidence: Evidence, length: Duration) -> Spot:
+    """An opening shows every sign that is configured and can be checked there. A promo seldom does."""
+    mention, playing = spot.mention, spot.playing
+    if playing is None:
+        return _cue_alone(spot, search, evidence)
+    if mention and mention.wording is Wording.EXACT and _is_opening(mention, playing):
+        return spot
+    if playing.extent is Extent.PART:
+        return spot.doubted(Standing.UNLIKELY, "too little of the theme")
+    if mention is None:
+        spot = _theme_alone(spot, playing, evidence, length)
+    if playing.extent is Extent.UNSURE:
+        return spot.doubted(Standing.POSSIBLE, "the theme is faint or incomplete")
+    return spot
+
+
+def _cue_alone(spot: Spot, search: Search, evidence: Evidence) -> Spot:
+    if search.theme and not evidence.theme_fault:
+        if subtract([Span(spot.at, spot.at).widened(THEME_REACH)], evidence.recorded):
+            return spot.doubted(Standing.POSSIBLE, "the theme may not have been recorded")
+        return spot.doubted(Standing.UNLIKELY, "no theme there")
+    if spot.mention and spot.mention.wording < Wording.EXACT:
+        return spot.doubted(Standing.POSSIBLE, "misspelt, or cut by a break in the recording")
+    return spot
+
+
+def _theme_alone(spot: Spot, playing: Playing, evidence: Evidence, length: Duration) -> Spot:
+    # An advertisement may lack captions too, so they count as missing only if half a show has none.
+    if clip(evidence.captioned, Span(playing.span.end, playing.span.end + length // 2)):
+        return spot.doubted(Standing.UNLIKELY, "no cue in the captions there")
+    if evidence.theme_fault:
+        return spot.doubted(Standing.POSSIBLE, "it may also be in the sound that was not read")
+    holes = subtract([hull(evidence.recorded)], evidence.recorded)
+    before = clip(holes, Span(spot.at - length, spot.at))
+    if any(hole.length > playing.span.length // 2 for hole in before):
+        return spot.doubted(Standing.POSSIBLE, "the show may have opened in a gap before it")
+    return spot
+
+
+def _too_late(spot: Spot, ends: Sequence[Instant], padding: Duration) -> Spot:
+    if any(spot.closes(end, padding) for end in ends):
+        return spot.doubted(Standing.UNLIKELY, "it closes a show that began earlier")
+    return spot.doubted(Standing.POSSIBLE, "too late for the show to fit in the window")

@@ -1,0 +1,76 @@
+"""Shows that move, through the command."""
+
+from datetime import timedelta
+
+import numpy as np
+import pytest
+
+from tests.support import sound, video
+from tests.support.music import talk, tune, with_inserts
+from tests.support.station import WEEK, after, only, statuses
+
+THEME = tune(1, 6, video.RATE)
+CUE = "this is the news"
+DAILY = {
+    "days": WEEK,
+    "end": "17:30:30",
+    "window": ["17:30", "17:31:30"],
+    "cues": [CUE],
+    "theme": "theme.flac",
+}
+
+
+def record_window(tv, day, themes, cue=None):
+    """With no `cue`, the window has no captions at all."""
+    start = day * timedelta(days=1).total_seconds()
+    samples = with_inserts(talk(day + 9, 90, video.RATE), dict.fromkeys(themes, THEME), video.RATE)
+    tv.record(f"day {day}", start, start + 90, samples=samples, lines={cue: CUE} if cue else None)
+    if not cue:
+        (captions := tv.root / f"inbox/day {day}.srt").write_text("")
+        tv.remember(captions)
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)], ids=["promo first", "promo later"])
+def test_a_theme_that_promos_play_does_not_decide_alone_whichever_day_shows_that(tv, order):
+    tv.start_time = tv.start_time.replace(year=2026, month=6, day=6)
+    sound.write(tv.root / "theme.flac", (THEME[:, None] * 2**15).astype(np.int16))
+    tv.configure(DAILY | {"until": "2026-06-07"})
+    days = {0: {"themes": [5, 50], "cue": 52}, 1: {"themes": [40]}}
+
+    record_window(tv, order[0], **days[order[0]])
+    assert statuses(tv.run(tv.start_time + timedelta(days=order[0]))) == ["complete"]
+    record_window(tv, order[1], **days[order[1]])
+
+    confirmed, uncaptioned = tv.run(last=tv.start_time + timedelta(days=1))["broadcasts"]
+    assert (confirmed["status"], confirmed["start"][11:19]) == ("complete", "17:30:50")
+    assert (uncaptioned["status"], uncaptioned["files"]) == ("review", [])
+    assert "20260607ABC.ts" not in tv.names("archive")
+    assert "may be a promo" in tv.offair("explain", "ABC", "2026-06-07").stdout
+
+
+def test_a_weekend_show_is_found_across_pieces_and_doubt_takes_it_back_to_review(tv):
+    tv.configure({"window": ["17:25", "17:40"], "cues": ["this is the news"]})
+    tv.record("golf", 0, 200, lines={151: "THIS IS THE NEWS"})
+    tv.record("golf-1", 200, 300)
+    show = only(tv.run()["broadcasts"])
+    assert (show["status"], show["start"]) == ("complete", after(tv.start_time, 151).isoformat())
+    tv.assert_holds(".ts", 141, 281)
+    tv.record("golf-2", 300, 480, lines={21: "this is the news"})
+
+    assert statuses(tv.run()) == ["review"]
+    assert not tv.archived(".ts").exists() and len(tv.files("archive")) == 12
+
+    tv.offair("override", "clip", "ABC", tv.day, "--start", "17:35:21", "--end", "17:37:21")
+    assert statuses(tv.run()) == ["complete"]
+    tv.assert_holds(".ts", 321, 441)
+
+
+def test_guide_data_moves_the_slot(tv):
+    start, stop = (f"{after(tv.start_time, at):%Y%m%d%H%M%S %z}" for at in (300, 420))
+    programme = f'<programme channel="WKRN" start="{start}" stop="{stop}"><title>NEWS</title></programme>'
+    (tv.root / "guide.xml").write_text(f"<tv>{programme}</tv>")
+    tv.configure(schedule={"xmltv": "guide.xml"})
+    tv.record("long", 240, 480)
+
+    assert statuses(tv.run()) == ["complete"]
+    tv.assert_holds(".ts", 300, 420)
