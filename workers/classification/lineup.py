@@ -15,7 +15,7 @@ from shared.logs import printable
 from shared.operations.when import day_span
 from shared.schedule.sources import schedule_of
 from shared.settings import Channel
-from workers.classification import changes, derived, overriding
+from workers.classification import changes, derived, overriding, retiming
 from workers.runtime.attempt import Attempt
 
 LOOK_AHEAD = 2 * DAY
@@ -51,8 +51,10 @@ def follow_schedule(attempt: Attempt, channel: Channel, overrides: Sequence[Over
     wanted = [span.widened(DAY) for span in (*news, *asked_for)]
     wanted += _everything(channel, expected) if is_new or not state.schedule_ok else _gained(state, expected)
     listings = [(region, schedule.read(region)) for region in union(wanted, bridge=7 * DAY)]
+    retimed = retiming.shifts(channel, now) if state.settings_revision not in ("", own_revision) else {}
 
     with attempt.commit():
+        retiming.apply(channel, retimed)
         shifted = [
             span
             for region, listing in listings
