@@ -70,10 +70,13 @@ def _on_the_day(settings: Settings, channel: Channel, date: str) -> list[Broadca
     rows = when.catalogued(channel, date)
     if any(day.start <= row.start < day.end for row in rows) and day.end < clock.now():
         return rows
-    known = {row.slot.span for row in rows}
+    known = {(row.show, row.slot.span.start) for row in rows}
+    spans = {row.slot.span for row in rows}
     slots = schedule_of(channel, settings.folder).read(day).slots
     return rows + [
-        broadcasts.new(channel, slot) for slot in slots if not slot.fault and slot.span not in known
+        broadcasts.new(channel, slot)
+        for slot in slots
+        if not (slot.fault or slot.span in spans or (slot.show, slot.span.start) in known)
     ]
 
 

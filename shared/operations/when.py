@@ -3,18 +3,22 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from shared.db import broadcasts
 from shared.db.models import Broadcast
 from shared.domain.limits import LONGEST_BROADCAST
-from shared.domain.spans import Span
+from shared.domain.lineup import reach
+from shared.domain.spans import Span, clip, total
 from shared.domain.time import DAY, MINUTE, Instant, instant, local, midnight, readings, spell
 from shared.errors import UsageError
 from shared.settings import Channel, Settings
 from shared.settings.values import parse_day
 
-_WHEN = re.compile(r"\s*([\d./-]+)(?:[Tt ]\s*(\d.*?))?\s*")
+_WHEN = re.compile(r"\s*([\d./-]+)(?:[Tt ]\s*(\d[^(]*?))?\s*(?:\((?P<show>.*)\)\s*)?", re.DOTALL)
+# Python alone would take 17.42 for a fraction of a second after 17:00.
+_CLOCK_TIME = re.compile(r"\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)? ?(Z|[+-]\d\d(:?\d\d)?)?")
+_LIKE_A_SPAN = re.compile(r"\d\d:\d\d ?-\d\d:\d\d")
 
 
 def channel_named(settings: Settings, name: str) -> Channel:
@@ -32,7 +36,7 @@ def parse(when: str, zone: tzinfo) -> tuple[Span, list[Instant] | None]:
         if not (found := _WHEN.fullmatch(when)):
             raise ValueError(when)
         day = parse_day(found[1])
-        moments = _instants(datetime.combine(day, _clock_time(found[2])), zone) if found[2] else None
+        moments = _instants(day, found[2], zone) if found[2] else None
     except ValueError:
         raise UsageError(f"{when[:80]!r} is not a date; write 2026-06-01 or 2026-06-01T17:30") from None
     if moments:
@@ -40,11 +44,14 @@ def parse(when: str, zone: tzinfo) -> tuple[Span, list[Instant] | None]:
     return Span(midnight(day, zone), midnight(day + timedelta(days=1), zone)), moments
 
 
-def _clock_time(text: str) -> time:
-    return time.fromisoformat(re.sub(r"^(\d:)", r"0\1", text.strip()))
-
-
-def _instants(moment: datetime, zone: tzinfo) -> list[Instant]:
+def _instants(day: date, of_day: str, zone: tzinfo) -> list[Instant]:
+    text = re.sub(r"^(\d:)", r"0\1", of_day.strip())
+    if not _CLOCK_TIME.fullmatch(text):
+        raise ValueError(text)
+    moment = datetime.combine(day, time.fromisoformat(text.replace(" ", "")))
+    # The report's 09:00-10:00 is not nine o'clock in Hawaii, unless the channel is there.
+    if _LIKE_A_SPAN.fullmatch(text) and instant(moment) not in readings(moment, zone):
+        raise ValueError(text)
     return [instant(moment)] if moment.tzinfo else readings(moment, zone)
 
 
@@ -62,6 +69,8 @@ def catalogued(channel: Channel, when: str) -> list[Broadcast]:
 
 def choose(rows: Sequence[Broadcast], channel: Channel, when: str) -> Broadcast:
     day, moments = parse(when, channel.timezone)
+    if (show := _show_in(when)) is not None:
+        rows = [row for row in rows if row.show == show]
     if moments is None:
         tiers = [[row for row in rows if day.start <= row.slot.span.start < day.end]]
     else:
@@ -74,15 +83,22 @@ def choose(rows: Sequence[Broadcast], channel: Channel, when: str) -> Broadcast:
             for within in (1, MINUTE)
         ]
         tiers.append([row for row in rows if any(row.start <= at < row.end for at in moments)])
+        if show is not None:  # as `naming` writes it
+            tiers.insert(0, [row for row in rows if row.slot.span.start in moments])
     found = next(filter(None, tiers), [])
     if not found:
         raise UsageError(
             f"{channel.name} has no broadcast at {when}; `offair report` lists those that it has"
         )
     if len(found) > 1:
-        choices = ", ".join(f"{spelt(row.start, channel)} ({row.show})" for row in found[:6])
+        choices = ", ".join(f'"{naming(row, channel)}"' for row in found[:6])
         raise UsageError(f"{channel.name} has {len(found)} broadcasts at {when}; name one, such as {choices}")
     return found[0]
+
+
+def _show_in(when: str) -> str | None:
+    found = _WHEN.fullmatch(when)
+    return found["show"] if found else None
 
 
 def _starts(row: Broadcast) -> tuple[Instant, Instant]:
@@ -98,26 +114,40 @@ def spelt(at: Instant, channel: Channel) -> str:
     return local(at, channel.timezone).isoformat()
 
 
+def naming(broadcast: Broadcast, channel: Channel) -> str:
+    """A broadcast as WHEN. No clip moves its slot, and its show tells it from another that starts then."""
+    return f"{spelt(broadcast.slot.span.start, channel)} ({broadcast.show})"
+
+
 def clip_span(broadcast: Broadcast, channel: Channel, start: str, end: str) -> Span:
-    """A time of day means the one nearest to the broadcast, and the end the first one after the start."""
-    zone, anchor = channel.timezone, broadcast.slot.span.start
-    first = min(_moments(start, anchor, zone), key=lambda at: abs(at - anchor), default=None)
-    last = first and min((at for at in _moments(end, first, zone) if at > first), default=None)
+    """Times of day mean the clip that fits the broadcast best. It ends at the first `end` after its start."""
+    zone, anchor, usual = channel.timezone, broadcast.slot.span.start, reach(broadcast.slot)
+    clips = [
+        Span(first, min(ends))
+        for first in _moments(start, anchor, zone)
+        if (ends := [at for at in _moments(end, first, zone) if at > first])
+    ]
+
+    def misfit(span: Span) -> tuple[float, int]:
+        return 1 - total(clip([span], usual)) / span.length, abs(span.start - anchor)
+
+    best = min(clips, key=misfit, default=None)
     longest = min(LONGEST_BROADCAST, broadcast.reach.length + DAY // 2)
-    if first is None or not last or last - first > longest:
+    if best is None or best.length > longest:
         raise UsageError(f"the clip must end after it starts, and within {spell(longest)}")
-    if not Span(first, last).overlaps(broadcast.reach.widened(DAY // 2)):
+    if not best.overlaps(broadcast.reach.widened(DAY // 2)):
         raise UsageError("the clip is more than twelve hours away from its broadcast")
-    return Span(first, last)
+    return best
 
 
 def _moments(text: str, near: Instant, zone: tzinfo) -> list[Instant]:
     with suppress(UsageError):
         if moments := parse(text, zone)[1]:
             return moments
-    try:
-        of_day, today = _clock_time(text), local(near, zone).date()
-    except ValueError:
-        raise UsageError(f"{text[:80]!r} is not a time; write 17:42:10") from None
-    days = (today + timedelta(days=offset) for offset in (-1, 0, 1))
-    return [at for day in days for at in _instants(datetime.combine(day, of_day), zone)]
+    today, found = local(near, zone).date(), []
+    for days in (-1, 0, 1):
+        with suppress(ValueError):
+            found += _instants(today + timedelta(days), text, zone)
+    if not found:
+        raise UsageError(f"{text[:80]!r} is not a time; write 17:42:10")
+    return found

@@ -34,7 +34,7 @@ def _wish(broadcast: Broadcast) -> overrides.Wish:
     return overrides.Wish(
         _action(),
         channel.name,
-        when.spelt(broadcast.slot.span.start, channel),  # unlike its start, no clip moves this
+        when.naming(broadcast, channel),
         guard.person(),
         _typed("reason"),
         path=_typed("path") or request.form.get("recording"),
