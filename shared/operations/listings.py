@@ -9,7 +9,8 @@ from anyascii import anyascii
 
 from shared.db import broadcasts, bulk
 from shared.db.connection import database
-from shared.db.models import Broadcast, File, Place
+from shared.db.models import Broadcast, File, Place, Recording
+from shared.domain.time import Instant
 from shared.operations import report, troubles
 from shared.settings import Settings
 
@@ -90,3 +91,10 @@ def recycling(number: int) -> Page[File]:
     newest = File.select().where(File.place == Place.RECYCLED).order_by(File.placed_at.desc(), File.id.desc())
     files = list(newest.offset((number - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1))
     return Page(files[:PAGE_SIZE], number, len(files) > PAGE_SIZE)
+
+
+def recorded_at(files: Sequence[File]) -> dict[int, Instant]:
+    """The middle of each of these files' recordings, by id. Its start may be padding, on the day before."""
+    own = Recording.id.in_([file.recording_id for file in files]) & Recording.start.is_null(False)
+    spans = database.execute(Recording.select(Recording.id, Recording.start, Recording.end).where(own))
+    return {row_id: (start + end) // 2 for row_id, start, end in spans}

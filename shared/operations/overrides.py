@@ -1,12 +1,14 @@
 """Taking an override in. Classification carries it out."""
 
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from shared import clock
-from shared.db import broadcasts, events, jobs, problems, recordings
+from shared.db import broadcasts, bulk, events, jobs, problems, recordings
 from shared.db.connection import transaction
-from shared.db.models import Broadcast, Override, Recording
+from shared.db.models import Broadcast, Override, Problem, Recording
+from shared.domain.plans import fingerprint
 from shared.domain.spans import Span
 from shared.errors import SystemFault, UsageError
 from shared.logs import log
@@ -15,6 +17,8 @@ from shared.operations import replacements, when
 from shared.schedule.sources import schedule_of
 from shared.settings import Channel, Settings
 from shared.storage import is_inside
+
+_PROBLEM = "override:"  # with its id, the path under which a refused one is listed
 
 
 @dataclass(frozen=True)
@@ -29,23 +33,38 @@ class Wish:
     end: str | None = None
 
 
-def submit(settings: Settings, wish: Wish, *, any_file: bool) -> Broadcast:
-    """Check a person's override while they can still put it right, then store and announce it."""
+def submit(settings: Settings, wish: Wish, *, any_file: bool, seen: str | None = None) -> Broadcast:
+    """Check a person's override while they can still put it right, then store and announce it.
+
+    `seen` is the `revision` of the overrides that they had before them, if they had any.
+    """
     channel = when.channel_named(settings, wish.channel)
     broadcast = when.choose(_on_the_day(settings, channel, wish.when), channel, wish.when)
     key, path = uuid.uuid4().hex, None
     check(broadcast, channel, wish.action, wish.start, wish.end)
-    if wish.action == "undo" and not broadcast.overridden and not unhandled(channel):
-        raise UsageError(f"{broadcasts.title(broadcast, channel)} has no override to undo")
+    _check_against_others(broadcast, channel, wish.action, seen)
     if wish.action == "replace":
         path = replacements.locate(settings, wish.path or "", any_file=any_file)
         is_in_inbox = any(is_inside(path, inbox) for inbox in channel.inboxes)
         if not (is_in_inbox or replacements.recording_at(path, channel, broadcast)):
             path = replacements.stage(path, channel, key)
     message = OverrideMessage(**vars(wish) | {"id": key, "channel": channel.name, "path": path})
-    store(settings, message)
+    with transaction():  # another may have come in while the file was copied
+        _check_against_others(broadcast, channel, wish.action, seen)
+        store(settings, message)
     _announce(settings, message)
     return broadcast
+
+
+def _check_against_others(broadcast: Broadcast, channel: Channel, action: Action, seen: str | None) -> None:
+    others = standing(broadcast, channel)
+    if seen not in (None, revision(others)):
+        raise UsageError(
+            "its overrides have changed since the page was loaded, or the form was sent twice; "
+            "look at them, and send it again if it is still wanted"
+        )
+    if action == "undo" and not others:
+        raise UsageError(f"{broadcasts.title(broadcast, channel)} has no override to undo")
 
 
 def check(
@@ -110,11 +129,56 @@ def unhandled(channel: Channel) -> list[Override]:
     return list(waiting.order_by(Override.id))
 
 
+def stored(broadcast: Broadcast, channel: Channel) -> list[Override]:
+    """Its overrides that no worker has taken up yet."""
+    return [each for each in unhandled(channel) if _is_for(broadcast, channel, each)]
+
+
+def standing(broadcast: Broadcast, channel: Channel) -> list[Override]:
+    """Its overrides that are in force once the stored ones are carried out; `undo` withdraws the last."""
+    own = Override.broadcast_id == broadcast.id
+    # Stored ones first, or one that a worker takes up between the two queries would be in neither.
+    waiting = {each.id: each for each in stored(broadcast, channel)}
+    carried_out = Override.select().where(own).order_by(Override.id) if broadcast.id else []
+    left = []
+    for each in carried_out:
+        waiting.pop(each.id, None)
+        if each.message.action != "undo" and not each.withdrawn:
+            left.append(each)
+    for each in waiting.values():
+        left = left[:-1] if each.message.action == "undo" else [*left, each]
+    return left
+
+
+def revision(overrides: Iterable[Override]) -> str:
+    return fingerprint(*(each.key for each in overrides))
+
+
+def refusals(broadcast: Broadcast, channel: Channel) -> list[str]:
+    """Why overrides of it could not be carried out, until these problems are acknowledged."""
+    is_open = (Problem.kind == problems.About.MESSAGE) & ~Problem.acknowledged
+    reasons = {row.path.removeprefix(_PROBLEM): row.reason for row in Problem.select().where(is_open)}
+    refused = bulk.where_in(Override, Override.key, reasons)
+    return [reasons[each.key] for each in refused if _is_for(broadcast, channel, each)]
+
+
+def _is_for(broadcast: Broadcast, channel: Channel, override: Override) -> bool:
+    text = override.message.when
+    day = when.day_span(text, channel.timezone)
+    if override.channel != channel.name or not day or not day.overlaps(broadcast.reach):
+        return False
+    others = [row for row in when.catalogued(channel, text) if row.id != broadcast.id]
+    try:
+        return when.choose([*others, broadcast], channel, text) is broadcast
+    except UsageError:
+        return False
+
+
 def refuse(override: Override, cause: str) -> None:
     message = override.message
     override.handled = True
     override.save()
     what = f"{message.action} {message.channel[:80]} {message.when[:80]}"
     reason = f"the override `{what}` cannot be carried out: {cause}"
-    problems.report(problems.About.MESSAGE, f"override:{message.id}", reason)
+    problems.report(problems.About.MESSAGE, _PROBLEM + message.id, reason)
     events.record(events.event("refused", what, cause, actor=message.by or "a message"))

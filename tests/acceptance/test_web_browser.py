@@ -1,6 +1,7 @@
 """An operator at the page, in Chromium."""
 
 import os
+from datetime import datetime
 
 import pytest
 from selenium import webdriver
@@ -8,10 +9,11 @@ from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.processes import program
-from tests.support.station import only
+from tests.support.station import CHICAGO, only
 from tests.support.web import serving
 
 pytestmark = pytest.mark.servers
@@ -35,6 +37,9 @@ class Browser(webdriver.Chrome):
 
     def clip(self):
         return [self.one(f".clip [name={edge}]").get_property("value") for edge in ("start", "end")]
+
+    def type_over(self, selector, *keys):
+        self.one(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, *keys)
 
     def set_width(self, width):
         metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
@@ -113,14 +118,63 @@ def test_a_show_in_review_is_clipped_by_clicking_and_then_plays(browser, tv):
         browser.all(".tiles a")[13].click()  # the choice survives a closer look
         browser.until(lambda: "whole window" in browser.one("#pictures h2").text)
         browser.one("[data-edge=start][data-by='-1']").click()
-        assert browser.clip() == ["17:31:22", "17:32:18"]
+        assert browser.clip() == ["17:31:22", "17:32:20"]  # Out is after the last line, not before it
 
         browser.one(".clip .primary").click()
         browser.until(lambda: "complete" in browser.one("h1").text)  # the page follows the workers
         player = browser.one("video")
-        assert browser.until(lambda: player.get_property("duration")) == pytest.approx(56, abs=2)
+        assert browser.until(lambda: player.get_property("duration")) == pytest.approx(58, abs=2)
         browser.execute_script("arguments[0].currentTime = 40", player)
         browser.until(lambda: not player.get_property("seeking"))
         assert player.get_property("currentTime") == 40
     broadcast = only(tv.report()["broadcasts"])
-    assert [broadcast[edge][11:19] for edge in ("start", "end")] == ["17:31:22", "17:32:18"]
+    assert [broadcast[edge][11:19] for edge in ("start", "end")] == ["17:31:22", "17:32:20"]
+
+
+def test_typed_times_are_shown_before_they_are_published_and_survive_going_back(browser, tv):
+    tv.configure({"end": "17:31", "window": ["17:28", "17:34"], "cues": ["this is the news"]})
+    tv.record("early", -120, 60)
+    tv.record("late", 90, 240)
+    tv.run()
+    with serving(tv) as site:
+        browser.get(f"{site.url}{site.broadcast('news')}/clip")
+        assert not browser.one("#unrecorded").is_displayed()
+        browser.type_over(".clip [name=start]", "17:30:20", Keys.ENTER)
+        assert browser.clip() == ["17:30:20", "17:31:20"]
+        assert browser.one("#unrecorded").text == "0m 20s of it was not recorded."
+        browser.type_over(".clip [name=end]", "17:31", Keys.ENTER)
+        browser.one(".tiles a").click()
+        browser.until(lambda: "whole window" in browser.one("#pictures h2").text)
+        browser.back()
+        browser.until(lambda: "look closer" in browser.one("#pictures h2").text)
+        browser.one("[data-edge=start][data-by='1']").click()
+        assert browser.clip() == ["17:30:21", "17:31:00"]
+        assert "Stored" not in site.get("/review").text
+
+
+def test_the_editor_keeps_to_the_clocks_in_the_night_that_they_go_back(browser, tv):
+    tv.start_time = datetime(2025, 11, 2, 2, tzinfo=CHICAGO)
+    night = {"start": "02:00", "end": "02:01", "window": ["01:58", "02:02"], "cues": ["this is the news"]}
+    tv.configure(night | {"until": "2025-11-02"})
+    tv.record("night", -60, 120)
+    tv.run()
+    with serving(tv) as site:
+        browser.get(f"{site.url}{site.broadcast('news')}/clip")
+        browser.one("[data-edge=start][data-by='1']").click()
+        assert browser.clip() == ["02:00:01", "02:01:01"]
+        browser.one("[data-edge=start][data-by='-10']").click()
+        assert browser.clip() == ["01:59:51-0600", "02:00:51"]
+        browser.one(".clip .primary").click()
+        browser.one("[data-progress=stored]")
+    assert only(tv.run()["broadcasts"])["start"] == "2025-11-02T01:59:51-06:00"
+
+
+def test_a_player_says_that_its_file_has_vanished(browser, radio):
+    radio.configure(("Show", 0, 20))
+    radio.record(0, 20)
+    radio.run()
+    for file in radio.files("archive"):
+        file.rename(radio.root / file.name)
+    with serving(radio) as site:
+        browser.get(site.url + site.broadcast("show"))
+        assert "no longer where the catalogue has it" in browser.one("#timeline [role=alert]").text

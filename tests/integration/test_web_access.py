@@ -130,3 +130,13 @@ def test_sidecars_are_only_ever_attachments_and_their_names_stay_text(tv):
     assert answer.headers["Content-Disposition"] == (
         "attachment; filename=\"wide__ _.xml\"; filename*=UTF-8''wide%22%3B%20%C3%A9.xml"
     )
+
+
+def test_a_file_on_a_disk_that_is_not_mounted_is_not_said_to_be_gone(station, site):
+    path, archive = site.file("kept", ".flac"), station.root / "archive"
+    away = archive.rename(station.root / "unmounted")
+    answer = site.get(path)
+    away.rename(archive)
+    assert answer.status == 503
+    assert "may be unmounted" in answer.text
+    assert site.get(path).status == 200

@@ -1,11 +1,12 @@
 """What the pages show, and what their buttons do."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from urllib.parse import quote
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.support.station import Radio, only, statuses
+from tests.support.station import ZURICH, Radio, only, statuses
 from tests.support.web import serving
 
 ODD_NAME = "Zürich <script>alert(1)</script> 100%"
@@ -143,7 +144,8 @@ def test_replace_offers_a_recycled_recording(tv):
         recycled = site.get("/recycling").texts("//main//li")
         assert len(recycled) == 4
         assert all(row.startswith("wide.") for row in recycled)
-        page = site.get(path := site.broadcast("news"))
+        day = only(set(site.get("/recycling").find("//a[.='its day']/@href")))
+        page = site.get(path := only(site.get(day).find("//a[@class='show']/@href")))
         choice = only(page.find("//input[@name='recording'][contains(@value, 'wide')]/@value"))
         assert site.post(path, action="replace", recording=choice, path="").status == 303
     assert wide[".ts"] in [file["sha256"] for file in only(tv.run()["broadcasts"])["files"]]
@@ -181,3 +183,40 @@ def test_the_page_makes_the_tables_and_outlives_a_database_outage(radio, postgre
                 assert {site.get(path).status for path in paths} == {200}
     finally:
         postgres.start()
+
+
+def test_the_day_on_which_the_clocks_go_back_has_round_ticks_and_tells_its_two_hours_apart(radio):
+    radio.start_time = datetime(2025, 10, 26, 2, tzinfo=ZURICH)
+    radio.configure(("First", 0, 3600), ("Second", 3600, 7200), ("Flash", 7200, 7210))
+    radio.record(7200, 7210)
+    radio.run()
+    with serving(radio) as site:
+        day = site.get("/days/2025-10-26/rabe")
+    assert day.texts("//*[@class='ticks']/text") == ["00:00", "06:00", "12:00", "18:00", "00:00"]
+    times = [text.split("\N{EN DASH}") for text in day.texts("//*[@class='when']")]
+    assert times[:2] == [["02:00 CEST", "02:00 CET"], ["02:00 CET", "03:00"]]
+    assert float(only(day.find("//rect[@class='complete']/@width")).rstrip("%")) > 0.5  # short, but it shows
+
+
+def test_each_channel_has_its_own_today(radio):
+    zones = ("Pacific/Kiritimati", "Pacific/Pago_Pago")  # 25 hours apart
+    own = {"recordings": "iso8601", "schedule": {"csv": "schedule.csv"}}
+    channels = {f"c{n}": own | {"inboxes": [f"in{n}"], "timezone": zone} for n, zone in enumerate(zones)}
+    radio.write_settings(channels, timezone="UTC")
+    with serving(radio) as site:
+        before = [str(datetime.now(ZoneInfo(zone)).date()) for zone in zones]
+        marked = [link.split("/")[2] for link in site.get("/").find("//a[contains(@class, 'today')]/@href")]
+    assert marked in (before, [str(datetime.now(ZoneInfo(zone)).date()) for zone in zones])
+
+
+def test_a_cancelled_broadcast_is_not_called_complete(radio):
+    radio.configure(("Other", 0, 20), ("Cancelled", 20, 40))
+    radio.record(0, 40)
+    radio.run()
+    with serving(radio) as site:
+        path = site.broadcast("cancelled")
+        radio.configure(("Other", 0, 20))
+        radio.run()
+        page = site.get(path)
+    assert page.texts("//h1") == ["Cancelled"]
+    assert "no longer in the schedule" in page.text

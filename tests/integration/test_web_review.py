@@ -7,7 +7,7 @@ import pytest
 from shared.domain.time import HOUR, SECOND, instant
 from shared.settings import parse
 from tests.support import video
-from tests.support.station import CHICAGO, only
+from tests.support.station import CHICAGO, after, only
 from tests.support.web import serving
 from workers.web.wording import typed
 
@@ -48,6 +48,27 @@ def test_the_editor_shows_what_aired_at_each_time_and_where_nothing_was_recorded
         refused = site.post(site.broadcast("news"), action="clip", editor="", start="17:31", end="soon")
         assert refused.status == 400
         assert refused.find("//*[@class='editor']//input[@name='end']/@value") == ["soon"]
+
+        site.post(site.broadcast("news"), action="clip", editor="", start="17:31", end="17:32")
+        for page in ("/review", path):  # so that nobody clips it again while no worker runs
+            assert "Stored: clip 17:31\N{EN DASH}17:32." in site.get(page).text
+
+
+def test_captions_come_from_another_recording_where_the_first_has_a_hole(tv):
+    tv.configure(WEEKEND)
+    tv.record("holed", -120, 240)
+    tv.record("patch", -10, 70, lines={40: "only on the patch"})
+    halves = [
+        video.write_video(
+            tv.root / "half.ts", after(tv.start_time, start), length, clock=start + 120
+        ).read_bytes()
+        for start, length in ((-120, 120), (60, 180))
+    ]
+    (tv.root / "inbox/holed.ts").write_bytes(b"".join(halves))
+    tv.dropped.clear()
+    tv.run()
+    with serving(tv) as site:
+        assert "17:30:30 only on the patch" in site.get(f"{site.broadcast('news')}/captions").text
 
 
 def test_pictures_captions_and_ranges_come_from_a_bucket_too(tv, s3):

@@ -20,7 +20,8 @@ routes = Blueprint("actions", __name__)
 @routes.post("/broadcasts/<id:broadcast_id>")
 def override(broadcast_id: int) -> ResponseReturnValue:
     try:
-        overrides.submit(settings(), _wish(lookups.broadcast(broadcast_id)), any_file=False)
+        wish = _wish(lookups.broadcast(broadcast_id))
+        overrides.submit(settings(), wish, any_file=False, seen=request.form.get("seen"))
     except (OffairError, OSError) as error:
         page = review.editor if "editor" in request.form else pages.broadcast
         return page(broadcast_id, printable(error)), 400 if isinstance(error, UsageError) else 503

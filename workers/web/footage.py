@@ -17,18 +17,20 @@ from shared.db.models import Broadcast, Recording, State
 from shared.domain.limits import CAPTIONS_BYTES, MEBIBYTE
 from shared.domain.media import Measurement, Source
 from shared.domain.plans import coverage
-from shared.domain.spans import Span, Spans, clip, hull, intersect, subtract
+from shared.domain.spans import Span, Spans, clip, intersect, subtract, union
 from shared.domain.time import SECOND, Instant
 from shared.errors import BadContent
 from workers.web import reading
 
 _decoding = threading.Semaphore(2)  # thumbnails must not starve the workers
 _AROUND_A_PICTURE = 7 * SECOND  # more than a cut looks at
+_SHORT_DROPOUT = 5 * SECOND  # captions may outlast the pictures for this long
 _SPARE_BYTES = 4 * MEBIBYTE  # in which the stream's tables recur
 
 
 class Caption(NamedTuple):
     at: Instant
+    until: Instant  # rounded up to a second, so that a clip that ends here has all of the line
     text: str
 
 
@@ -97,7 +99,7 @@ def captions(among: Sequence[Reel], span: Span) -> tuple[list[Caption], list[str
     faults: list[str] = []
     left: Spans = (span,)
     for reel in among:
-        own = intersect(left, [hull(reel.held)]) if reel.held else ()
+        own = intersect(left, union(reel.held, bridge=_SHORT_DROPOUT))
         for part in (
             part for part in recordings.parts_of(reel.recording_id) if own and part.ending == ".srt"
         ):
@@ -124,6 +126,7 @@ def _lines(file: reading.Checked, start: Instant) -> list[Caption]:
     for cue in cues:
         lines = cue.text.splitlines()
         if new := [line for line in lines if line not in before]:
-            said.append(Caption(start + cue.span.start, " ".join(new)))
+            at, until = cue.span.shifted(start)
+            said.append(Caption(at, until + -until % SECOND, " ".join(new)))
         before = lines
     return said

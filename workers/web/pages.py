@@ -1,17 +1,16 @@
 """The calendar, the lists and a broadcast's page."""
 
-from contextlib import suppress
-from datetime import date, timedelta
+from datetime import timedelta
 
 from flask import Blueprint, abort, render_template, request
 
 from shared import clock
 from shared.db import broadcasts
-from shared.db.models import Broadcast, Override
+from shared.db.models import Broadcast
 from shared.domain.time import local
-from shared.errors import UsageError
-from shared.operations import calendar, listings, overrides, report, troubles, when
+from shared.operations import calendar, listings, overrides, report, troubles
 from shared.operations.explain import explain
+from shared.settings import Channel
 from workers.web import downloads, lookups, timeline
 from workers.web.lookups import settings
 
@@ -27,13 +26,21 @@ def render(template: str, **values: object) -> str:
     return render_template(template, waiting=waiting, **values)
 
 
-def _today() -> date:
-    return max(local(clock.now(), channel.timezone).date() for channel in settings().channels.values())
+def overrides_of(row: Broadcast, channel: Channel) -> dict[str, object]:
+    """For every page with a form that overrides the broadcast."""
+    standing = overrides.standing(row, channel)
+    return {
+        "standing": standing,
+        "seen": overrides.revision(standing),
+        "stored": overrides.stored(row, channel),
+        "refusals": overrides.refusals(row, channel),
+    }
 
 
 @routes.get("/")
 def overview() -> str:
-    last = lookups.day(text) if (text := request.args.get("to")) else _today()
+    todays = {name: local(clock.now(), each.timezone).date() for name, each in settings().channels.items()}
+    last = lookups.day(text) if (text := request.args.get("to")) else max(todays.values())
     dates = [last - timedelta(days) for days in reversed(range(_PERIOD.days))]
     built = calendar.build(settings(), dates)
     return render(
@@ -42,7 +49,7 @@ def overview() -> str:
         channels=settings().channels,
         statuses=calendar.WORST_FIRST,
         dates=dates,
-        today=_today(),
+        todays=todays,
         earlier=last - _PERIOD,
         later=last + _PERIOD,
         doubtful=listings.entries_of(settings(), built.doubtful[:_DOUBTFUL_SHOWN]),
@@ -79,11 +86,14 @@ def problems(error: str = "") -> str:
 @routes.get("/recycling")
 def recycling() -> str:
     page = listings.recycling(lookups.page_number())
-    return render("recycling.html", page=page, channels=settings().channels)
+    recorded = listings.recorded_at(page.items)
+    return render("recycling.html", page=page, recorded=recorded, channels=settings().channels)
 
 
 @routes.get("/broadcasts/<id:broadcast_id>")
 def broadcast(broadcast_id: int, error: str = "") -> str:
+    # First, so that whatever a worker changes while the page is made has it reloaded.
+    progress = _progress(lookups.broadcast(broadcast_id))
     row = lookups.broadcast(broadcast_id)
     explanation = explain(settings(), row)
     return render(
@@ -92,9 +102,9 @@ def broadcast(broadcast_id: int, error: str = "") -> str:
         entry=explanation.entry,
         timeline=timeline.of(explanation),
         playable=downloads.playable(explanation.entry.files),
-        stored=_stored(row),
-        progress=_progress(row),
+        progress=progress,
         error=error,
+        **overrides_of(row, explanation.entry.channel),
     )
 
 
@@ -105,16 +115,6 @@ def progress(broadcast_id: int) -> dict[str, str]:
 
 def _progress(row: Broadcast) -> str:
     """What the workers have yet to do for it, if anything. The page reloads when this changes."""
-    if _stored(row):
+    if overrides.stored(row, settings().channels[row.channel]):
         return "stored"
     return "changing" if broadcasts.is_changing(row.id) and not row.failed else ""
-
-
-def _stored(row: Broadcast) -> list[Override]:
-    """Its overrides that no worker has taken up yet."""
-    channel, own = settings().channels[row.channel], []
-    for override in overrides.unhandled(channel):
-        with suppress(UsageError):
-            if when.find(channel, override.message.when).id == row.id:
-                own.append(override)
-    return own

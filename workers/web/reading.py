@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from flask import abort
 
+from shared.db import roots
 from shared.db.models import File
 from shared.errors import UsageError
 from shared.operations import replacements
-from shared.storage import resolve, store_for
+from shared.storage import is_inside, resolve, store_for
 from shared.storage.base import S3
 from workers.web.lookups import settings
 
@@ -51,9 +52,17 @@ def checked(file: File) -> Checked:
     try:
         replacements.locate(settings(), location, any_file=False)
     except UsageError:
+        _require_mounted(file.location)
         abort(404, _GONE)
     stamp = store_for(location).stamp(location) or abort(404, _GONE)
     return Checked(location, stamp.size, stamp.version)
+
+
+def _require_mounted(location: str) -> None:
+    """A file on a disk that is not mounted is not gone."""
+    for folder in {own for each in settings().channels.values() for own in (each.archive, each.recycle)}:
+        if is_inside(location, folder):
+            roots.check(folder)
 
 
 @cache

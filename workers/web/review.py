@@ -1,5 +1,6 @@
 """The review queue, and the editor in which a show's start and end are set."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,11 +8,11 @@ from flask import Blueprint, Response, abort, render_template, request
 
 from shared.db.models import Broadcast
 from shared.domain.spans import Span, clip, hull
-from shared.domain.time import HOUR, MILLISECOND, SECOND, Instant, local
+from shared.domain.time import DAY, HOUR, MILLISECOND, SECOND, Instant
 from shared.errors import BadContent
-from shared.operations import listings, report, when
+from shared.operations import listings, overrides, report, when
 from shared.settings import Channel
-from workers.web import footage, lookups, pages, timeline
+from workers.web import footage, lookups, pages, timeline, wording
 from workers.web.lookups import settings
 
 routes = Blueprint("review", __name__)
@@ -27,7 +28,9 @@ class Tile(NamedTuple):
 
 @routes.get("/review")
 def queue() -> str:
-    return pages.render("queue.html", page=listings.review_queue(settings(), lookups.page_number()))
+    page = listings.review_queue(settings(), lookups.page_number())
+    stored = {each.broadcast.id: overrides.stored(each.broadcast, each.channel) for each in page.items}
+    return pages.render("queue.html", page=page, stored=stored)
 
 
 @routes.get("/broadcasts/<id:broadcast_id>/clip")
@@ -46,6 +49,7 @@ def editor(broadcast_id: int, error: str = "") -> str:
         tiles=_tiles(view, reels),
         clock=_clock(window, entry.channel),
         error=error,
+        **pages.overrides_of(broadcast, entry.channel),
     )
 
 
@@ -104,9 +108,9 @@ def _tiles(view: Span, reels: Sequence[footage.Reel]) -> list[Tile]:
     return [Tile(span, next((part.start for part in clip(held, span)), None)) for span in spans]
 
 
-def _clock(window: Span, channel: Channel) -> dict[str, object]:
-    """How the script writes times. Where the clocks change in the window, they carry their offset."""
-    first, last = (local(at, channel.timezone) for at in window.widened(HOUR))
-    offset = first.utcoffset()
-    suffix = "" if offset == last.utcoffset() else f"{first:%z}"
-    return {"offset": offset.total_seconds() if offset else 0, "suffix": suffix}
+def _clock(window: Span, channel: Channel) -> dict[str, int]:
+    """For the script, in seconds: the zone's offsets before and after the clocks change, and when they do."""
+    around = range(window.start - DAY, window.end + DAY, SECOND)
+    before, after = (wording.offset(at, channel) for at in (around[0], around[-1]))
+    change = around[bisect_left(around, True, key=lambda at: wording.offset(at, channel) == after)]
+    return {"before": before // SECOND, "after": after // SECOND, "change": change // SECOND}

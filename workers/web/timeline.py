@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import gcd
 from typing import NamedTuple
 
 from shared.domain.plans import coverage
 from shared.domain.spans import Span, clip, hull
-from shared.domain.time import DAY, HOUR, MINUTE, SECOND, Duration, Instant, duration, local
+from shared.domain.time import DAY, HOUR, MINUTE, SECOND, Duration, Instant, local
 from shared.operations.explain import Explanation, Offer
 from shared.settings import Channel
-from workers.web.wording import base_name
+from workers.web.wording import base_name, offset
 
 _COLOURS = 4  # as many as the style sheet has
 _STEPS = (
@@ -43,12 +44,19 @@ class Axis:
         return f"{100 * length / max(self.span.length, 1):.3f}%"
 
     @property
-    def ticks(self) -> range:
-        """At round local times."""
-        step = round_step(self.span.length, _MOST_TICKS)
-        offset = local(self.span.start, self.channel.timezone).utcoffset()
-        first = self.span.start + -(self.span.start + (duration(offset) if offset else 0)) % step
-        return range(first, self.span.end + 1, step)
+    def step(self) -> Duration:
+        return round_step(self.span.length, _MOST_TICKS)
+
+    @property
+    def ticks(self) -> list[Instant]:
+        """At round local times, also after the clocks have changed."""
+        fine = gcd(self.step, 15 * MINUTE)  # of which every zone's offset is a multiple
+        marks = range(self.span.start + -self.span.start % fine, self.span.end + 1, fine)
+        return [at for at in marks if (at + offset(at, self.channel)) % self.step == 0]
+
+    def label(self, tick: Instant) -> str:
+        form = "%H:%M:%S" if self.step < MINUTE else "%H:%M" if self.step < DAY else "%a %H:%M"
+        return local(tick, self.channel.timezone).strftime(form)
 
 
 @dataclass(frozen=True)

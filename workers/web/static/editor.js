@@ -1,24 +1,38 @@
 // Setting in and out by clicking. The two text fields are the truth; this only fills them in.
 
 const DAY = 86400;
+const CHOICE = ["start", "end", "out_is_set"];
 const editor = document.querySelector(".editor");
 const fields = editor.querySelector("form").elements;
 const seconds = (microseconds) => Math.floor(Number(microseconds) / 1e6);
-const [from, to, usual] = ["from", "to", "usual"].map((name) => seconds(editor.dataset[name]));
-const offset = Number(editor.dataset.offset);
+const [from, to, usual, tolerance] = ["from", "to", "usual", "tolerance"].map((name) => seconds(editor.dataset[name]));
+const held = JSON.parse(editor.dataset.held).map((span) => span.map((at) => at / 1e6));
+const clock = JSON.parse(editor.dataset.clock);
+const offsetAt = (at) => (at < clock.change ? clock.before : clock.after);
+const timeOfDay = (at) => new Date(at * 1000).toISOString().slice(11, 19);
+const spellLength = (length) => `${Math.floor(length / 60)}m ${length % 60}s`;
 
+// As the channel's clocks show it, with the offset in the hour that they repeat.
 function spell(at) {
-  return new Date((at + offset) * 1000).toISOString().slice(11, 19) + editor.dataset.suffix;
+  const offset = offsetAt(at);
+  const repeated = clock.before - clock.after;
+  const isRepeated = clock.change - repeated <= at && at < clock.change + repeated;
+  const suffix = (offset < 0 ? "-" : "+") + timeOfDay(Math.abs(offset)).slice(0, 5).replace(":", "");
+  return timeOfDay(at + offset) + (isRepeated ? suffix : "");
 }
 
 // The instant nearest to `near` that has this time of day, or NaN.
 function read(text, near) {
-  const found = /^\s*(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?(?:([+-]\d\d):?(\d\d))?\s*$/.exec(text);
+  const found = /^\s*([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?(?:([+-]\d\d):?(\d\d))?)?\s*$/.exec(text);
   if (!found) return NaN;
   const [, hour, minute, second = 0, zoneHours, zoneMinutes] = found;
-  const zone = zoneHours ? zoneHours * 3600 + (zoneHours[0] + zoneMinutes) * 60 : offset;
-  const ofDay = hour * 3600 + minute * 60 + Number(second) - zone;
-  return ofDay + Math.round((near - ofDay) / DAY) * DAY;
+  const nearest = (offset) => {
+    const ofDay = hour * 3600 + minute * 60 + Number(second) - offset;
+    return ofDay + Math.round((near - ofDay) / DAY) * DAY;
+  };
+  if (zoneHours) return nearest(zoneHours * 3600 + (zoneHours[0] + zoneMinutes) * 60);
+  const readings = [clock.before, clock.after].filter((offset) => offsetAt(nearest(offset)) === offset).map(nearest);
+  return readings.sort((one, other) => Math.abs(one - near) - Math.abs(other - near))[0] ?? NaN;
 }
 
 function chosen() {
@@ -41,13 +55,21 @@ function show() {
   const selection = editor.querySelector(".selection");
   selection.setAttribute("x", `${(100 * (start - from)) / (to - from) || 0}%`);
   selection.setAttribute("width", `${(100 * length) / (to - from)}%`);
-  editor.querySelector("output").value = length ? `The clip lasts ${Math.floor(length / 60)}m ${length % 60}s.` : "";
+  editor.querySelector("output").value = length ? `The clip lasts ${spellLength(length)}.` : "";
+  const recorded = held.reduce((sum, [first, last]) => sum + Math.max(0, Math.min(last, end) - Math.max(first, start)), 0);
+  const lacking = Math.round(length - recorded);
+  Object.assign(editor.querySelector("#unrecorded"), {
+    hidden: !(from <= start && end <= to && lacking > tolerance), // `held` knows only the window
+    textContent: `${spellLength(lacking)} of it was not recorded.`,
+  });
   editor.querySelector(".to-clip span").textContent = `${fields.start.value}–${fields.end.value}`;
   for (const tile of editor.querySelectorAll(".tiles li")) {
     tile.classList.toggle("inside", seconds(tile.dataset.from) >= start && seconds(tile.dataset.from) < end);
   }
   for (const image of editor.querySelectorAll("[data-preview]")) image.src = withChoice(image.src, ["start", "end"]);
-  for (const link of editor.querySelectorAll("[data-zoom]")) link.href = withChoice(link.href, ["start", "end", "out_is_set"]);
+  for (const link of editor.querySelectorAll("[data-zoom]")) link.href = withChoice(link.href, CHOICE);
+  // So that the choice survives Back and Reload.
+  history.replaceState(null, "", editor.dataset.path + withChoice(location.href, CHOICE).search + location.hash);
 }
 
 function withChoice(address, names) {
@@ -79,11 +101,24 @@ editor.addEventListener("click", ({ target, clientX }) => {
     set("start", Math.round(from + ((to - from) * (clientX - box.left)) / box.width));
   }
 });
-fields.start.addEventListener("change", show);
-fields.end.addEventListener("change", () => {
-  fields.out_is_set.value = "yes";
-  show();
+fields.start.addEventListener("input", () => {
+  const { start } = chosen();
+  if (start && !fields.out_is_set.value) fields.end.value = spell(start + usual);
 });
+fields.end.addEventListener("input", () => (fields.out_is_set.value = "yes"));
+for (const edge of ["start", "end"]) {
+  // Written anew, a time in the repeated hour says which of the two is shown.
+  fields[edge].addEventListener("change", () => {
+    if (chosen()[edge]) fields[edge].value = spell(chosen()[edge]);
+    show();
+  });
+  // Enter would publish a clip whose pictures nobody has seen.
+  fields[edge].addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    fields[edge].dispatchEvent(new Event("change"));
+  });
+}
 
 show();
 loadCaptions(editor.querySelector("#captions"));

@@ -1,6 +1,6 @@
 // What every page gains from a script. All of them work without one.
 
-// A double click on Undo would withdraw two overrides.
+// The server would refuse the second of a double click, and that answer would hide the first.
 for (const form of document.querySelectorAll("form[method=post]")) {
   form.addEventListener("submit", (event) => {
     if (form.dataset.sent) event.preventDefault();
@@ -24,6 +24,16 @@ function connectPlayer(timeline, player) {
   });
 }
 
+// A player that cannot load its file only turns grey.
+async function explainFailure(player) {
+  const address = new URL(player.getAttribute("src"), location.origin);
+  const answer = await fetch(address, { headers: { Range: "bytes=0-0" } }).catch(() => null);
+  const page = answer && !answer.ok && new DOMParser().parseFromString(await answer.text(), "text/html");
+  const cause = (page && page.querySelector("main p")?.textContent) || "Reload the page, or download the file.";
+  const notice = { className: "notice error", role: "alert", textContent: `This cannot be played: ${cause}` };
+  player.after(Object.assign(document.createElement("p"), notice));
+}
+
 function isInUse() {
   const players = [...document.querySelectorAll("audio, video")];
   return document.querySelector("details[open]") || players.some((player) => !player.paused);
@@ -40,6 +50,11 @@ function reloadOnProgress({ watch, progress }, wait = 1000) {
 
 const player = document.querySelector("#timeline audio");
 if (player) connectPlayer(document.querySelector(".timeline"), player);
+
+for (const each of document.querySelectorAll("audio, video")) {
+  if (each.error) explainFailure(each);
+  else each.addEventListener("error", () => explainFailure(each), { once: true });
+}
 
 const watched = document.querySelector("[data-progress]");
 if (watched?.dataset.progress) reloadOnProgress(watched.dataset);
