@@ -107,68 +107,6 @@ def test_bad_files_are_listed_with_their_cause_and_stop_nothing(radio):
     assert len(radio.run()["problems"]) == 1
 
 
-def test_a_file_that_offair_did_not_write_stays_until_it_is_replaced(radio):
-    radio.configure(("Show", 0, 30), formats=["flac", "mp3:32k:1"])
-    theirs = radio.root / f"archive/rabe/{radio.at(0):%Y/%m/%d/%Y-%m-%dT%H%M%S%z}_000_show.1k_2.flac"
-    theirs.parent.mkdir(parents=True)
-    theirs.write_bytes(b"edited by hand")
-    recording = radio.remember(radio.record(0, 30)).name.replace(".flac", "_imported.flac")
-    radio.remember(theirs)
-
-    show = only(radio.run()["broadcasts"])
-    assert (show["status"], len(show["files"]), theirs.read_bytes()) == ("complete", 2, b"edited by hand")
-    radio.offair("verify")
-
-    radio.offair("override", "replace", "rabe", radio.when(0), f"main/{recording}")
-    radio.assert_aired(only(radio.run()["broadcasts"]), 0, 30)
-
-    radio.offair("override", "undo", "rabe", radio.when(0))
-    assert statuses(radio.run()) == ["complete"]
-    assert theirs.read_bytes() == b"edited by hand"
-
-
-def test_any_file_can_replace_a_show_and_undo_restores_it_without_its_sources(radio):
-    radio.configure(("Show", 0, 30), keep_imported="0s")
-    del radio.dropped[radio.record(0, 30)]
-    radio.run()
-    radio.run()
-    assert radio.files("main") == []
-    sound.write(studio := radio.root / "studio copy.wav", radio.aired(500, 530), rate=RATE)
-
-    radio.offair("override", "replace", "rabe", radio.start_time.date(), radio.remember(studio).name)
-    radio.assert_aired(only(radio.run()["broadcasts"]), 500, 530)
-    assert studio.exists()
-
-    radio.offair("override", "undo", "rabe", radio.start_time.date())
-    radio.assert_aired(only(radio.run()["broadcasts"]), 0, 30)
-
-
-def test_a_clip_renames_and_recuts_a_show(radio):
-    radio.configure(("Show", 0, 30))
-    radio.record(0, 120)
-    radio.run()
-
-    radio.offair("override", "clip", "rabe", radio.when(0), "--start", "10:00:20", "--end", "10:01:25")
-
-    show = only(radio.run()["broadcasts"])
-    radio.assert_aired(show, 20, 85)
-    assert radio.names("archive") == [f"{radio.at(20):%Y-%m-%dT%H%M%S%z}_001_show.1k_2.flac"]
-
-
-def test_accepting_archives_a_long_gap_and_undoing_takes_it_back(radio):
-    radio.configure(("Show", 0, 60), max_gap="10s")
-    radio.record(0, 30)
-    assert only(radio.run()["broadcasts"])["files"] == []
-
-    radio.offair("override", "accept", "rabe", radio.when(0))
-    radio.assert_aired(only(radio.run()["broadcasts"]), 0, 60, silent=[(30, 60)])
-    assert 'offair_shows_partial{channel="rabe"} 0.0' in radio.offair("report", "--prometheus").stdout
-
-    radio.offair("override", "undo", "rabe", radio.when(0))
-    assert only(radio.run()["broadcasts"])["files"] == []
-    assert 'offair_shows_partial{channel="rabe"} 1.0' in radio.offair("report", "--prometheus").stdout
-
-
 def test_a_moved_or_cancelled_show_is_planned_anew(radio):
     radio.configure(("First", 0, 20), ("Moves", 20, 40), ("Cancelled", 60, 80))
     radio.record(0, 90)
@@ -302,13 +240,3 @@ def test_a_show_whose_only_recording_is_unreadable_is_missing(radio):
     radio.dropped.clear()
 
     assert statuses(radio.run()) == ["missing"]
-
-
-def test_a_dismissed_show_does_not_keep_out_the_one_that_aired(radio):
-    radio.configure(("Planned", 0, 30), since=f"{radio.at(0):%F}")
-    radio.offair("override", "dismiss", "rabe", radio.when(0))
-    radio.run()
-    radio.configure(("Special", 0, 40))
-    radio.record(0, 40)
-
-    assert statuses(radio.run()) == ["dismissed", "complete"]

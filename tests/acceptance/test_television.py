@@ -6,14 +6,7 @@ import shutil
 
 import pytest
 
-from tests.support.station import Television, after, only, sha256, statuses
-
-SET = (".dat", ".srt", ".ts", ".xml")
-LATE = {"name": "Late", "start": "17:32", "end": "17:34", "paths": {"master": "YYYY/MM/NET/YYYYMMDDNET_SHOW"}}
-
-
-def set_of(stem, endings=SET):
-    return [stem + ending for ending in endings]
+from tests.support.station import LATE, Television, after, only, set_of, sha256, statuses
 
 
 def test_a_whole_recording_is_renamed_not_copied_and_its_mp4_has_its_own_path(tv):
@@ -71,29 +64,6 @@ def test_a_long_recording_serves_two_shows_and_stays_while_one_needs_it(tv):
     tv.offair("verify")
 
 
-def test_a_replacement_that_serves_another_broadcast_is_copied(tv):
-    tv.configure({}, LATE)
-    news = tv.record("news", 0, 120)
-    tv.run()
-
-    tv.offair("override", "replace", "ABC", f"{tv.day}T17:32", tv.archived(".srt"))
-
-    assert statuses(tv.run()) == ["complete", "complete"]
-    assert sha256(tv.archived(".ts")) == sha256(tv.archived("_late.ts")) == news[".ts"]
-
-
-def test_a_set_that_could_not_be_placed_can_be_chosen_by_hand(tv):
-    tv.configure(since=tv.day)
-    parts = tv.record("stranger", 0, 120, callsign="KQED")
-    assert "KQED" in only(tv.run()["problems"])["reason"]
-
-    tv.offair("override", "replace", "ABC", tv.day, "inbox/stranger.xml")
-
-    report = tv.run()
-    assert (statuses(report), report["problems"], tv.files("inbox")) == (["complete"], [], [])
-    assert sha256(tv.archived(".ts")) == parts[".ts"]
-
-
 def test_a_refused_set_is_filed_once_its_call_sign_is_known(tv):
     tv.configure()
     tv.record("stranger", 0, 120, callsign="KQED")
@@ -103,37 +73,6 @@ def test_a_refused_set_is_filed_once_its_call_sign_is_known(tv):
     report = tv.run()
 
     assert (statuses(report), report["problems"]) == (["complete"], [])
-
-
-def test_a_replacement_that_is_no_video_leaves_the_episode_alone(tv):
-    tv.configure()
-    parts = tv.record("news", 0, 120)
-    tv.run()
-    (tv.root / "wrong.ts").write_text("a TypeScript file")
-
-    tv.offair("override", "replace", "ABC", tv.day, "wrong.ts")
-
-    report = tv.run()
-    assert (statuses(report), sha256(tv.archived(".ts"))) == (["complete"], parts[".ts"])
-    assert only(report["problems"])["path"].endswith("wrong.ts")
-
-
-def test_an_episode_that_was_there_before_gives_way_only_to_replace(tv):
-    tv.configure()
-    tv.archived(".ts").parent.mkdir(parents=True)
-    tv.archived(".ts").write_bytes(b"from 1968")
-    tv.remember(tv.archived(".ts"))
-    parts = tv.record("news", 0, 120)
-    assert statuses(tv.run()) == ["complete"]
-    assert (tv.names("archive"), tv.checksums("recycle")) == ([f"{tv.episode}.ts"], set(parts.values()))
-
-    tv.offair("override", "replace", "ABC", tv.day, only(list(tv.root.glob("recycle/**/news.ts"))))
-    tv.run()
-    assert sha256(tv.archived(".ts")) == parts[".ts"]
-
-    tv.offair("override", "undo", "ABC", tv.day)
-    tv.run()
-    assert (tv.names("archive"), tv.archived(".ts").read_bytes()) == ([f"{tv.episode}.ts"], b"from 1968")
 
 
 def test_a_name_clash_in_recycling_overwrites_nothing(tv):
@@ -273,19 +212,6 @@ def test_an_episode_put_in_by_hand_is_noticed_and_survives_a_new_title(tv):
     show = only(tv.run()["broadcasts"])
 
     assert (show["show"], show["status"], len(show["files"])) == ("Evening News", "complete", 1)
-
-
-def test_overrides_may_come_before_the_first_run_and_are_carried_out_in_order(tv):
-    tv.configure()
-    news, other = tv.record("news", 0, 120), tv.record("other", 600, 720)
-    tv.offair("override", "replace", "ABC", tv.day, "inbox/other.ts")
-
-    report = tv.run()
-
-    assert (statuses(report), report["problems"], tv.files("inbox")) == (["complete"], [], [])
-    assert (sha256(tv.archived(".ts")), tv.checksums("recycle")) == (other[".ts"], set(news.values()))
-    mistyped = ("--start", "5:42", "--end", "6:12")
-    assert "no recording has" in tv.offair("override", "clip", "ABC", tv.day, *mistyped, exits=2).stderr
 
 
 def test_oversized_sidecars_are_listed_and_captions_never_cost_the_video(tv):

@@ -16,6 +16,8 @@ from tests.support import sound, video
 OFFAIR = [str(Path(sys.executable).with_name("offair"))]
 ZURICH, CHICAGO = ZoneInfo("Europe/Zurich"), ZoneInfo("America/Chicago")
 RATE = 8000  # keeps the tests quick
+SET = (".dat", ".srt", ".ts", ".xml")
+LATE = {"name": "Late", "start": "17:32", "end": "17:34", "paths": {"master": "YYYY/MM/NET/YYYYMMDDNET_SHOW"}}
 WEEK = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 
@@ -195,6 +197,10 @@ class Television(Station):
         pictures = video.read_video(self.archived(ending), self.start_time)
         assert set(range(start * video.FPS, end * video.FPS)) <= set(pictures)
         assert (start - 2) * video.FPS <= min(pictures) and max(pictures) <= (end + 2) * video.FPS
+
+
+def set_of(stem, endings=SET):
+    return [stem + ending for ending in endings]
 
 
 def only(items):

@@ -159,7 +159,7 @@ def _claim(occupant: File, broadcast: Broadcast, channel: Channel) -> None:
     if owner and owner.id != broadcast.id and not owner.cancelled:
         raise OffairError(
             f"{occupant.location} is already the name of {broadcasts.title(owner, channel)}; "
-            "put SHOW or HHMM in the channel's paths setting"
+            "undo the clip that put it there, or put SHOW or HHMM in the channel's paths setting"
         )
     if occupant.foreign:
         occupant.broadcast_id = broadcast.id

@@ -1,5 +1,6 @@
 """Carrying out stored overrides, in the order in which they came."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from shared import clock
@@ -9,7 +10,7 @@ from shared.domain.spans import Span, clip, hull, total
 from shared.errors import BadContent, UsageError
 from shared.messages import OverrideMessage
 from shared.operations import replacements, when
-from shared.operations.overrides import check, refuse
+from shared.operations.overrides import check, refuse, stored
 from shared.recorders.readers import reader_of
 from shared.settings import Channel
 from shared.storage import Stamp, store_for
@@ -20,7 +21,9 @@ Staged = dict[str, tuple[str, Stamp]]  # location and stamp, by ending
 
 def carry_out(attempt: Attempt, channel: Channel, overrides: list[Override]) -> None:
     waiting: set[int] = set()  # broadcasts whose next override has to wait, and so all after it
-    for override in overrides:
+    refused: set[int] = set()
+    for override in (each for each in overrides if each.id not in refused):
+        broadcast = None
         try:
             broadcast = when.find(channel, override.message.when)
             if broadcast.id in waiting or _awaits_its_recording(attempt, override):
@@ -29,7 +32,21 @@ def carry_out(attempt: Attempt, channel: Channel, overrides: list[Override]) -> 
                 _carry_out(attempt, channel, override, broadcast)
         except UsageError as error:
             with attempt.commit():
+                # Its undo would otherwise withdraw the override before it.
+                if broadcast and (undo := _undo_of(override, stored(broadcast, channel))):
+                    refuse(undo, f"the {override.message.action} that it was to withdraw was refused")
+                    refused.add(undo.id)
                 refuse(Override.get_by_id(override.id), str(error))
+
+
+def _undo_of(override: Override, waiting: Sequence[Override]) -> Override | None:
+    """The one among a broadcast's waiting overrides that was given to withdraw this one."""
+    standing = int(override.message.action != "undo")
+    for later in (each for each in waiting if standing and each.id > override.id):
+        standing += -1 if later.message.action == "undo" else 1
+        if not standing:
+            return later
+    return None
 
 
 def _awaits_its_recording(attempt: Attempt, override: Override) -> bool:

@@ -60,6 +60,7 @@ def explain(channel: str, when: str) -> None:
     """Show a broadcast's plan, the reasons for it, and its log.
 
     WHEN is a local date (2026-06-01), or a date and time (2026-06-01T17:30) if the day has several.
+    Where two shows start together, add the name: "2026-06-01T17:30 (World News)".
     """
     from shared.operations import explain as explaining
     from shared.operations.when import channel_named, find

@@ -16,6 +16,7 @@ def override() -> None:
     """Overrule the planner for one broadcast. No automatic rule undoes an override.
 
     WHEN is a local date (2026-06-01), or a date and time (2026-06-01T17:30) if the day has several.
+    Where two shows start together, add the name: "2026-06-01T17:30 (World News)".
     The workers, `serve` or the next `run` carry the override out.
     """
 
