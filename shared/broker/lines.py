@@ -13,6 +13,7 @@ from amqp.exceptions import AMQPError, MessageNacked
 from amqp.method_framing import frame_handler
 from kombu.exceptions import KombuError
 
+from shared.broker import is_embedded
 from shared.errors import SystemFault
 from shared.logs import printable
 from shared.messages import EXCHANGE, OVERRIDE_KEY, Stage
@@ -184,10 +185,6 @@ def _without_properties(connection: Any, callback: Any) -> Callable[[tuple[int, 
         return handle((kind, channel, payload[:12] + bytes(2)) if kind == _CONTENT_HEADER else frame)
 
     return on_frame
-
-
-def is_embedded(url: str) -> bool:
-    return url.startswith("memory:")
 
 
 def line_to(url: str) -> Line:

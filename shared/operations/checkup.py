@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from shared import clock
-from shared.broker.lines import is_embedded, line_to
+from shared.broker import is_embedded
+from shared.broker.lines import line_to
 from shared.db import connection, roots
 from shared.db.connection import database
 from shared.domain.spans import Span

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from shared import clock
+from shared.broker import is_embedded
 from shared.db import broadcasts, bulk, events, jobs, problems, recordings
 from shared.db.connection import transaction
 from shared.db.models import Broadcast, Override, Problem, Recording
@@ -100,7 +101,7 @@ def _on_the_day(settings: Settings, channel: Channel, date: str) -> list[Broadca
 
 
 def _announce(settings: Settings, message: OverrideMessage) -> None:
-    if not settings.broker.startswith("memory:"):
+    if not is_embedded(settings.broker):
         from shared.broker.publisher import publish
 
         try:

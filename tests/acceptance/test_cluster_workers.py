@@ -6,8 +6,6 @@ import subprocess
 from contextlib import ExitStack
 from functools import partial
 
-import pytest
-
 from tests.support import faults
 from tests.support.airtime import Airtime
 from tests.support.cluster import (
@@ -23,13 +21,6 @@ from tests.support.cluster import (
 )
 from tests.support.processes import free_port, request
 from tests.support.station import statuses
-
-
-@pytest.fixture
-def cluster(radio, postgres_url, broker_url):
-    configure_radio(radio)
-    with Cluster(radio, postgres_url, broker_url) as cluster:
-        yield cluster
 
 
 def test_five_workers_import_radio_by_an_airtime_schedule(radio, cluster, postgres):

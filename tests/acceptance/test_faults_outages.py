@@ -25,13 +25,6 @@ from tests.support.processes import request, wait_until
 from tests.support.station import sha256, statuses
 
 
-@pytest.fixture
-def cluster(radio, postgres_url, broker_url):
-    configure_radio(radio)
-    with Cluster(radio, postgres_url, broker_url) as cluster:
-        yield cluster
-
-
 def wait_for_health(workers, status):
     wait_until(
         lambda: {health(worker)[0] for worker in workers} == {status}, 20, lambda: list(map(health, workers))

@@ -8,7 +8,8 @@ from functools import partial
 from typing import TypeVar
 
 from shared import clock, messages
-from shared.broker.lines import DEAD_LETTERS, Delivery, Line, is_embedded, line_to
+from shared.broker import is_embedded
+from shared.broker.lines import DEAD_LETTERS, Delivery, Line, line_to
 from shared.db import connection, jobs, problems
 from shared.db.connection import reachable, transaction
 from shared.db.models import Job
