@@ -1,23 +1,50 @@
 """The searches for shows that move, which planning weighs against each other."""
 
-from shared.db import broadcasts
-from shared.db.models import Broadcast, Inquiry
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from shared.db import broadcasts, bulk
+from shared.db.models import Broadcast, Inquiry, Override
+from shared.domain import precedents
 from shared.domain.media import SearchResult
 from shared.domain.plans import FindShow
 from shared.domain.precedents import Precedent
 from shared.domain.spans import Span
 
 
-def during(channel: str, span: Span) -> dict[int, Precedent]:
-    """By broadcast, the latest search of each window that overlaps `span`."""
-    inquiries = (
-        Inquiry.select()
-        .join(Broadcast, on=Broadcast.id == Inquiry.broadcast_id)
-        .where(broadcasts.reaching(channel, span))
-        .order_by(Inquiry.id)
-    )
+def during(channel: str, span: Span) -> list[Precedent]:
+    """Every search of the windows that overlap `span`, with what overrides have said of it."""
+    ids = Broadcast.select(Broadcast.id).where(broadcasts.reaching(channel, span))
+    inquiries = list(Inquiry.select().where(Inquiry.broadcast_id.in_(ids)))
+    overrides = defaultdict(list)
+    for override in bulk.where_in(Override, Override.broadcast_id, {row.broadcast_id for row in inquiries}):
+        overrides[override.broadcast_id].append(override)
+    found = []
+    for row in inquiries:
+        if isinstance(row.question, FindShow) and isinstance(row.answer, SearchResult):
+            said, padding = broadcasts.mandate(overrides[row.broadcast_id]), row.question.padding
+            result = precedents.overruled(row.answer, said.clip, dismissed=said.dismissed, padding=padding)
+            found.append(Precedent(row.broadcast_id, row.question.search, result))
+    return found
+
+
+@contextmanager
+def reweighing(broadcast: Broadcast) -> Iterator[None]:
+    """Around a change to its searches or overrides, which may decide other broadcasts otherwise."""
+    if not (search := broadcast.slot.search):
+        yield
+        return
+    period = precedents.entangled_with(search.window)
+    before = during(broadcast.channel, period)
+    yield
+    for other in precedents.overturned(search.window, before, during(broadcast.channel, period)):
+        broadcasts.replan(other)
+
+
+def without_theme() -> set[int]:
+    """The broadcasts that were searched while their theme or their sound could not be read."""
+    answers = Inquiry.select(Inquiry.broadcast_id, Inquiry.answer)
     return {
-        inquiry.broadcast_id: Precedent(inquiry.question.search, inquiry.answer)
-        for inquiry in inquiries
-        if isinstance(inquiry.question, FindShow) and isinstance(inquiry.answer, SearchResult)
+        row.broadcast_id for row in answers if isinstance(row.answer, SearchResult) and row.answer.unheard
     }

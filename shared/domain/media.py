@@ -88,5 +88,7 @@ class SearchResult:
     start: Instant | None  # None unless there is one clear place
     sightings: tuple[Sighting, ...]
     reason: str
-    sole_sign: Sign | None = None  # if no other confirms the start
+    rests_on: tuple[Sign, ...] = ()  # the start's signs, unless they confirm each other
     strays: tuple[Sign, ...] = ()  # signs that also occurred outside the show, as in a promo
+    uncaptioned: Spans = ()  # the time of recordings whose captions are absent or cannot be read
+    unheard: bool = False  # the theme or some of the sound could not be read

@@ -137,6 +137,11 @@ class FindShow:
     cuts: tuple[Cut, ...]
     length: Duration
     padding: Duration
+    usual_start: Instant = 0
+
+    @property
+    def usual(self) -> Span:
+        return Span(self.usual_start, self.usual_start + self.length)
 
 
 Study: TypeAlias = CompareClocks | FindShow

@@ -4,32 +4,31 @@ A promo that has the only sign that can be checked looks just like the show's op
 makes such promos plays them on other days too, when the real opening or the other sign exposes them.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from shared.domain.media import SearchResult, Sign
 from shared.domain.slots import Search
 from shared.domain.spans import Span
-from shared.domain.time import DAY
+from shared.domain.time import DAY, Duration
 
 LOOK_BACK = 90 * DAY
 HINDSIGHT = 30 * DAY  # for how long a cut can be taken back, since a new habit takes some days to show
-# To give up a show's only sign puts every airing in review, so that takes a habit and not a mishap.
-HABIT_WINDOWS = 2
-HABIT_SHARE = 0.1
+HABIT = 2  # windows. To give up a show's only sign puts every airing in review, so one mishap is not enough
 
 
 @dataclass(frozen=True)
 class Precedent:
-    """The search of one broadcast's window."""
+    """A search of a broadcast's window. What it exposed stays true when settings or recordings change."""
 
+    broadcast: int
     search: Search
     result: SearchResult
 
 
-def bearing_on(span: Span) -> Span:
-    """When windows open that count for those which open in `span`."""
-    return Span(span.start - LOOK_BACK, span.end + HINDSIGHT)
+def bearing_on(window: Span) -> Span:
+    """When the windows open that count for this one."""
+    return Span(window.start - LOOK_BACK, window.start + HINDSIGHT + 1)
 
 
 def entangled_with(window: Span) -> Span:
@@ -37,32 +36,50 @@ def entangled_with(window: Span) -> Span:
     return window.widened(LOOK_BACK + HINDSIGHT)
 
 
-def judged(own: Precedent, precedents: Collection[Precedent]) -> SearchResult:
-    """The result, without its start if that rests on a sign which is known to occur outside the show."""
-    if (sign := own.result.sole_sign) is None:
-        return own.result
-    period = bearing_on(Span(own.search.window.start, own.search.window.start))
-    strayed = [
-        sign in other.result.strays
-        for other in precedents
-        if period.start <= other.search.window.start <= period.end and _share(sign, own.search, other.search)
-    ]
-    has_both = own.search.cues and own.search.theme
-    if sum(strayed) < (1 if has_both else max(HABIT_WINDOWS, HABIT_SHARE * len(strayed))):
-        return own.result
-    doubt = f"but that may be a promo: the {sign} occurred outside the show in {sum(strayed)} window(s)"
+def judged(search: Search, result: SearchResult, precedents: Sequence[Precedent]) -> SearchResult:
+    """The result, without its start if every sign that it rests on is known to occur outside the show."""
+    has_both = search.cues and search.theme
+    least = 1 if has_both else HABIT
+    if not result.rests_on or any(_exposures(sign, search, precedents) < least for sign in result.rests_on):
+        return result
+    signs = " and the ".join(result.rests_on)
+    doubt = f"but that may be a promo, since the {signs} occurred outside the show on other days"
     remedy = "" if has_both else "; set both `cues` and `theme`, so that each confirms the other"
-    return replace(own.result, start=None, reason=f"{own.result.reason}, {doubt}{remedy}")
+    return replace(result, start=None, reason=f"{result.reason}, {doubt}{remedy}")
 
 
-def overturned(window: Span, before: Mapping[int, Precedent], after: Mapping[int, Precedent]) -> list[int]:
-    """The broadcasts that a new search of `window` decides otherwise, among all entangled with it."""
-    return [
-        broadcast
-        for broadcast, own in after.items()
-        if bearing_on(own.search.window).overlaps(window)
-        and judged(own, before.values()) != judged(own, after.values())
-    ]
+def overruled(result: SearchResult, clip: Span | None, *, dismissed: bool, padding: Duration) -> SearchResult:
+    """If a person says that the show was not where it was found, the signs there were strays."""
+    if result.start is None or not (dismissed or (clip and abs(clip.start - result.start) > padding)):
+        return result
+    return replace(result, strays=tuple(sorted({*result.strays, *result.rests_on})))
+
+
+def overturned(window: Span, before: Sequence[Precedent], after: Sequence[Precedent]) -> set[int]:
+    """The broadcasts that news of `window` decides otherwise, among all that are entangled with it."""
+    return {
+        own.broadcast
+        for own in after
+        if _counts_for(own.search.window, window)
+        and judged(own.search, own.result, before) != judged(own.search, own.result, after)
+    }
+
+
+def _exposures(sign: Sign, search: Search, precedents: Sequence[Precedent]) -> int:
+    return len(
+        {
+            other.broadcast
+            for other in precedents
+            if sign in other.result.strays
+            and _counts_for(search.window, other.search.window)
+            and _share(sign, search, other.search)
+        }
+    )
+
+
+def _counts_for(window: Span, other: Span) -> bool:
+    period = bearing_on(window)
+    return period.start <= other.start < period.end
 
 
 def _share(sign: Sign, one: Search, other: Search) -> bool:

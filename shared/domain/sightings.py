@@ -13,9 +13,9 @@ from shared.domain.time import SECOND, Duration, Instant, spell
 MOST_SIGHTINGS = 20
 
 
-def decide(search: Search, evidence: Evidence, length: Duration, padding: Duration) -> SearchResult:
+def decide(search: Search, evidence: Evidence, usual: Span, padding: Duration) -> SearchResult:
     """The show's start, if one spot is likely and no other is possible."""
-    ranked = sorted(spots(search, evidence, length, padding), key=_strongest_first)
+    ranked = sorted(spots(search, evidence, usual, padding), key=_strongest_first)
     opening, verdict = _verdict(ranked, search, evidence, padding)
     faults = [fault for fault in (evidence.caption_fault, evidence.theme_fault) if fault]
     listed = sorted(ranked[:MOST_SIGHTINGS], key=lambda spot: spot.at)
@@ -23,14 +23,16 @@ def decide(search: Search, evidence: Evidence, length: Duration, padding: Durati
         start=opening.at if opening else None,
         sightings=tuple(Sighting(spot.at, _describe(spot)) for spot in listed),
         reason=" ".join("; ".join([verdict, *faults]).split()),
-        sole_sign=opening.signs[0] if opening and len(opening.signs) == 1 else None,
-        strays=_strays(ranked, length, padding),
+        rests_on=tuple(opening.signs) if opening and not opening.is_confirmed else (),
+        strays=_strays(ranked, usual.length, padding),
+        uncaptioned=evidence.uncaptioned,
+        unheard=bool(evidence.theme_fault),
     )
 
 
-def _strongest_first(spot: Spot) -> tuple[int, int, Instant]:
+def _strongest_first(spot: Spot) -> tuple[int, bool, int, Instant]:
     signs = bool(spot.mention) + bool(spot.playing and spot.playing.extent > Extent.PART)
-    return -spot.standing, -signs, spot.at
+    return -spot.standing, not spot.is_close_pair, -signs, spot.at
 
 
 def _verdict(
@@ -55,8 +57,9 @@ def _verdict(
 
 def _strays(ranked: Sequence[Spot], length: Duration, padding: Duration) -> tuple[Sign, ...]:
     """The signs that occur in more places than one airing of the show can account for."""
-    starts = [spot.at for spot in ranked if spot.standing > Standing.UNLIKELY]
-    shows = [Span(start, start + length) for start in starts]
+    # With no better spot, an unlikely one may be an opening whose other sign has changed.
+    starts = [spot for spot in ranked if spot.standing > Standing.UNLIKELY] or ranked
+    shows = [Span(spot.at, spot.at + length) for spot in starts]
     seen = {sign: [spot for spot in ranked if sign in spot.signs] for sign in get_args(Sign)}
     return tuple(
         sign

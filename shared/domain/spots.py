@@ -8,10 +8,11 @@ from typing import NamedTuple
 from shared.domain.cues import Mention, Wording
 from shared.domain.media import Sign
 from shared.domain.slots import Search
-from shared.domain.spans import Span, Spans, Timeline, clip, hull, subtract
+from shared.domain.spans import Span, Spans, Timeline, clip, hull, subtract, union
 from shared.domain.time import SECOND, Duration, Instant
 
 THEME_REACH = 10 * SECOND  # how near to its cue a theme is sure to be heard, if it was recorded
+CUE_LENGTH = 3 * SECOND  # a gap that is longer may have taken all of one
 
 
 class Extent(IntEnum):
@@ -35,6 +36,7 @@ class Evidence:
     mentions: Sequence[Mention] = ()
     captioned: Spans = ()
     playings: Sequence[Playing] = ()
+    uncaptioned: Spans = ()  # the time of recordings that have no captions at all
     # Why some of the captions, or of the sound, could not be searched.
     caption_fault: str = ""
     theme_fault: str = ""
@@ -60,6 +62,15 @@ class Spot:
         cue: list[Sign] = ["cue"] if self.mention and self.mention.wording > Wording.ONE_END else []
         return [*cue, "theme"] if self.playing and self.playing.extent is Extent.WHOLE else cue
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Two signs further apart than this may be two promos."""
+        return len(self.signs) == 2 and self.is_close_pair
+
+    @property
+    def is_close_pair(self) -> bool:
+        return bool(self.mention and self.playing and _is_opening(self.mention, self.playing))
+
     def closes(self, end: Instant, padding: Duration) -> bool:
         """Whether it may be the closing music of a show that ends then."""
         playing = None if self.mention else self.playing
@@ -69,10 +80,14 @@ class Spot:
         return replace(self, standing=standing, doubt=doubt) if standing < self.standing else self
 
 
-def spots(search: Search, evidence: Evidence, length: Duration, padding: Duration) -> list[Spot]:
+def spots(search: Search, evidence: Evidence, usual: Span, padding: Duration) -> list[Spot]:
     """A spot that is too late still counts against others: the show may have overrun its window."""
+    length = usual.length
     latest = search.window.end + padding - length
-    weighed = [_weighed(spot, search, evidence, length) for spot in _paired(evidence, padding)]
+    weighed = [
+        _beside_gaps(_weighed(spot, search, evidence, length), evidence, usual, padding)
+        for spot in _paired(evidence, padding)
+    ]
     ends = [spot.at + length for spot in weighed if spot.standing is Standing.LIKELY and spot.at <= latest]
     return [_too_late(spot, ends, padding) if spot.at > latest else spot for spot in weighed]
 
@@ -110,7 +125,7 @@ def _weighed(spot: Spot, search: Search, evidence: Evidence, length: Duration) -
     mention, playing = spot.mention, spot.playing
     if playing is None:
         return _cue_alone(spot, search, evidence)
-    if mention and mention.wording is Wording.EXACT and _is_opening(mention, playing):
+    if mention and mention.wording is Wording.EXACT and spot.is_close_pair:
         return spot
     if playing.extent is Extent.PART:
         return spot.doubted(Standing.UNLIKELY, "too little of the theme")
@@ -137,10 +152,31 @@ def _theme_alone(spot: Spot, playing: Playing, evidence: Evidence, length: Durat
         return spot.doubted(Standing.UNLIKELY, "no cue in the captions there")
     if evidence.theme_fault:
         return spot.doubted(Standing.POSSIBLE, "it may also be in the sound that was not read")
-    holes = subtract([hull(evidence.recorded)], evidence.recorded)
-    before = clip(holes, Span(spot.at - length, spot.at))
-    if any(hole.length > playing.span.length // 2 for hole in before):
+    return spot
+
+
+def _beside_gaps(spot: Spot, evidence: Evidence, usual: Span, padding: Duration) -> Spot:
+    """A lone sign may be a reprise or a promo, if the opening can lie in time that was not searched."""
+    if spot.standing is not Standing.LIKELY or (spot.mention and spot.playing):
+        return spot
+    if spot.playing:
+        searched, sign_length = evidence.recorded, spot.playing.span.length // 2
+    else:
+        searched, sign_length = (
+            union([*subtract(evidence.recorded, evidence.uncaptioned), *evidence.captioned]),
+            CUE_LENGTH,
+        )
+
+    def has_gap(first: Instant, last: Instant) -> bool:
+        return any(gap.length > sign_length for gap in subtract([Span(first, last)], searched))
+
+    # Shows run late, not early. A recording that begins at the sign has followed the guide.
+    begins = hull(evidence.recorded).start
+    earliest = begins if spot.at <= begins + padding else min(begins, usual.start)
+    if has_gap(max(earliest, spot.at - usual.length), spot.at):
         return spot.doubted(Standing.POSSIBLE, "the show may have opened in a gap before it")
+    if spot.at < usual.start - padding and has_gap(max(usual.start, spot.at + usual.length), usual.end):
+        return spot.doubted(Standing.POSSIBLE, "it is early, and the show's usual time could not be searched")
     return spot
 
 

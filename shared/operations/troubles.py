@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import peewee
 
 from shared import clock
-from shared.db import broadcasts, bulk, events, jobs, recordings
+from shared.db import broadcasts, bulk, events, jobs, recordings, searches
 from shared.db.connection import database, transaction
 from shared.db.models import Broadcast, File, Inquiry, Job, Place, Problem, Recording, State
 from shared.domain.time import spell
@@ -109,7 +109,7 @@ def acknowledge(path: str, by: str) -> None:
 
 
 def retry(settings: Settings, by: str) -> int:
-    """Queue parked jobs again, read bad recordings again, and search for shows in review again."""
+    """Queue parked jobs again, read bad recordings again, and search again where a search fell short."""
     with transaction():
         fresh = {"parked": False, "faults": 0, "crashes": 0, "deaths": 0, "due_at": 0, "sent_at": None}
         failing = Job.parked | (Job.faults + Job.crashes > 0)
@@ -123,7 +123,9 @@ def retry(settings: Settings, by: str) -> int:
             recording.state, recording.fault = State.NEW, ""
             bulk.save([recording])
             jobs.request(jobs.Kind.MEASURE, recording.id)
-        for broadcast in list(Broadcast.select().where(Broadcast.status == "review", ~Broadcast.cancelled)):
+        in_review = Broadcast.select().where(Broadcast.status == "review")
+        doubtful = {*in_review, *bulk.where_in(Broadcast, Broadcast.id, searches.without_theme())}
+        for broadcast in (row for row in doubtful if not row.cancelled):
             Inquiry.update(answered=False).where(Inquiry.broadcast_id == broadcast.id).execute()
             broadcasts.replan(broadcast.id)
             queued += 1

@@ -42,7 +42,12 @@ def piece(folder, first, last, lines=None, **options):
 
 
 def find(excerpts, cues=(), theme=None):
-    result = find_show(Search(WINDOW, cues, theme), excerpts, 30 * SECOND, 5 * SECOND)
+    result = find_show(
+        Search(WINDOW, cues, theme),
+        excerpts,
+        Span(0, 30 * SECOND).shifted(WINDOW.start + 30 * SECOND),
+        5 * SECOND,
+    )
     return result.start and round((result.start - WINDOW.start) / SECOND), result.reason
 
 

@@ -1,4 +1,4 @@
-"""A half-hour show in a three-hour window. Times are minutes into the window."""
+"""A half-hour show in a three-hour window, usually at minute 60. Times are minutes into the window."""
 
 import pytest
 
@@ -10,6 +10,7 @@ from shared.domain.spots import Evidence, Extent, Playing
 from shared.domain.time import MINUTE, SECOND
 
 WINDOW = Span(0, 180 * MINUTE)
+USUAL = Span(60 * MINUTE, 90 * MINUTE)
 CUE = Search(WINDOW, ("the news",))
 THEME = Search(WINDOW, theme="theme.flac")
 BOTH = Search(WINDOW, ("the news",), "theme.flac")
@@ -33,7 +34,7 @@ def result(
     evidence = Evidence(
         mentions=[Mention(at(minutes), "the news", wording) for minutes in cues], playings=playings, **facts
     )
-    return decide(search, evidence, at(30), at(padding))
+    return decide(search, evidence, USUAL, at(padding))
 
 
 def start(search, **evidence):
@@ -168,7 +169,7 @@ def test_a_broken_cue_confirms_the_theme_and_alone_is_only_a_rival():
     opening = Playing(Span(at(90), at(90.25)), Extent.WHOLE, at(0.25))
 
     def found(search, mentions, playings=()):
-        return decide(search, Evidence((WINDOW,), mentions, (WINDOW,), playings), at(30), at(2)).start
+        return decide(search, Evidence((WINDOW,), mentions, (WINDOW,), playings), USUAL, at(2)).start
 
     assert found(BOTH, [broken], [opening]) == at(90)
     assert found(CUE, [broken]) is None
@@ -184,21 +185,22 @@ def test_an_exact_cue_confirms_a_theme_that_a_voice_drowns_but_not_an_excerpt():
 
 
 @pytest.mark.parametrize(
-    ("search", "evidence", "sole_sign"),
+    ("search", "evidence", "rests_on"),
     [
-        (BOTH, {"cues": [90], "whole": [90]}, None),
-        (BOTH, {"cues": [90], "whole": [90], "wording": Wording.FLAWED}, None),
-        (BOTH, {"cues": [90], "whole": [90], "wording": Wording.ONE_END}, "theme"),
-        (BOTH, {"whole": [90], "captioned": ()}, "theme"),
-        (BOTH, {"cues": [90], "faint": [90]}, "cue"),
-        (BOTH, {"cues": [90], "theme_fault": "it is missing"}, "cue"),
-        (CUE, {"cues": [90]}, "cue"),
-        (THEME, {"whole": [90]}, "theme"),
+        (BOTH, {"cues": [90], "whole": [90]}, ()),
+        (BOTH, {"cues": [90], "whole": [90], "wording": Wording.FLAWED}, ()),
+        (BOTH, {"cues": [90], "whole": [90], "wording": Wording.ONE_END}, ("theme",)),
+        (BOTH, {"whole": [90], "captioned": ()}, ("theme",)),
+        (BOTH, {"cues": [90], "faint": [90]}, ("cue",)),
+        (BOTH, {"cues": [90], "theme_fault": "it is missing"}, ("cue",)),
+        (BOTH, {"cues": [91.5], "whole": [90]}, ("cue", "theme")),
+        (CUE, {"cues": [90]}, ("cue",)),
+        (THEME, {"whole": [90]}, ("theme",)),
     ],
 )
-def test_a_start_says_when_it_rests_on_one_sign(search, evidence, sole_sign):
+def test_a_start_names_its_signs_unless_they_confirm_each_other(search, evidence, rests_on):
     found = result(search, **evidence)
-    assert (found.start, found.sole_sign) == (at(90), sole_sign)
+    assert (found.start, found.rests_on) == (at(90), rests_on)
 
 
 @pytest.mark.parametrize(
@@ -208,7 +210,8 @@ def test_a_start_says_when_it_rests_on_one_sign(search, evidence, sole_sign):
         (BOTH, {"cues": [90], "whole": [80, 90]}, ("theme",)),
         (BOTH, {"cues": [40, 90], "whole": [90]}, ("cue",)),
         (BOTH, {"cues": [40, 90], "whole": [40, 90]}, ("cue", "theme")),
-        (BOTH, {"whole": [40]}, ("theme",)),
+        (BOTH, {"whole": [40]}, ()),
+        (BOTH, {"whole": [40, 90]}, ("theme",)),
         (BOTH, {"whole": [40], "captioned": ()}, ()),
         (THEME, {"whole": [90, 119.75]}, ()),
         (THEME, {"whole": [80, 90]}, ("theme",)),
@@ -219,3 +222,38 @@ def test_a_start_says_when_it_rests_on_one_sign(search, evidence, sole_sign):
 )
 def test_a_sign_strays_if_no_one_airing_accounts_for_it(search, evidence, strays):
     assert result(search, **evidence).strays == strays
+
+
+def test_two_promos_just_before_the_show_do_not_add_up_to_an_earlier_start():
+    assert start(BOTH, cues=[88.5, 90.1], whole=[89, 90]) == 90
+
+
+def since(minutes):
+    return (Span(at(minutes), WINDOW.end),)
+
+
+@pytest.mark.parametrize(("search", "sign"), [(CUE, "cues"), (THEME, "whole")])
+@pytest.mark.parametrize(
+    ("minutes", "recorded", "found"),
+    [
+        (85, since(65), False),
+        (85, since(59), True),
+        (100, since(65), True),
+        (85, since(84), True),
+        (85, without(70, 71), False),
+        (20, (Span(0, at(55)),), False),
+        (20, (Span(0, at(95)),), True),
+    ],
+    ids=["late recorder", "in time", "long after", "by the guide", "hole", "died early", "died later"],
+)
+def test_a_lone_sign_is_no_start_if_the_opening_may_be_unrecorded(search, sign, minutes, recorded, found):
+    evidence = {sign: [minutes], "recorded": recorded, "captioned": recorded if search.cues else ()}
+    assert start(search, **evidence) == (minutes if found else None)
+
+
+def test_a_recording_without_captions_is_a_gap_to_a_lone_cue():
+    assert start(CUE, cues=[20], captioned=(Span(0, at(50)),), uncaptioned=since(50)) is None
+
+
+def test_two_signs_are_a_start_whatever_was_not_recorded():
+    assert start(BOTH, cues=[85], whole=[85], recorded=since(65)) == 85

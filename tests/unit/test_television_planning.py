@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from shared.domain import television, verdicts
 from shared.domain.media import SearchResult
 from shared.domain.plans import Mandate
+from shared.domain.precedents import Precedent
 from shared.domain.slots import Search
 from shared.domain.time import HOUR, SECOND
 from tests.support.planning import case, cuts, points, recording, seconds, span, times
@@ -115,3 +116,45 @@ def test_a_clip_has_no_padding():
     plan = planned(recording(1, START - 60, END + 60), mandate=Mandate(clip=span(START, END)))
 
     assert (plan.whole, cuts(plan)) == (False, [(1, START, END)])
+
+
+def answered(results, *recordings, **more):
+    """The plan, once each search has been answered with the result for its recordings."""
+    answers = {}
+    while isinstance(outcome := planned(*recordings, search=CUED, answers=answers, **more), list):
+        answers |= {question: results[question.cuts[0].recording] for question in outcome}
+    return outcome
+
+
+CUED = Search(WINDOW, cues=("this is the news",))
+FOUND = SearchResult(3000 * SECOND, (), "found")
+UNCAPTIONED = SearchResult(None, (), "nothing", uncaptioned=(WINDOW,))
+
+
+@pytest.mark.parametrize(("second", "used"), [(FOUND, 2), (UNCAPTIONED, 1)])
+def test_a_duplicate_takes_over_from_a_recording_without_captions_if_it_has_some(second, used):
+    plan = answered({1: UNCAPTIONED, 2: second}, recording(1, 0, 7200, incumbent=True), recording(2, 0, 7200))
+
+    assert (plan.recordings, plan.review) == ({used}, second is UNCAPTIONED)
+
+
+def test_the_search_begins_a_padding_before_the_window():
+    (question,) = planned(recording(1, 0, 7200), search=replace(CUED, window=span(1800, 7000)))
+
+    assert cuts(question) == [(1, 1680, 7000)]
+
+
+def test_nothing_is_cut_from_the_window_of_a_dismissed_show():
+    plan = answered({1: FOUND}, recording(1, 0, 7200), mandate=Mandate(dismissed=True))
+
+    assert (plan.review, cuts(plan)) == (True, [(1, 0, 7200)])
+
+
+@pytest.mark.parametrize("accepted", [False, True])
+def test_other_windows_take_a_cut_back_unless_it_was_accepted(accepted):
+    lone = replace(FOUND, rests_on=("cue",))
+    promos = tuple(Precedent(day, CUED, replace(FOUND, strays=("cue",))) for day in (1, 2))
+    asked = case(START, END, recording(1, 0, 7200), search=CUED, mandate=Mandate(accepted=accepted))
+    (question,) = television.plan(asked)
+
+    assert television.plan(replace(asked, answers={question: lone}, precedents=promos)).review != accepted

@@ -52,7 +52,7 @@ def gather(channel: Channel, rows: Sequence[Broadcast]) -> list[Dossier]:
 
 def _precedents(channel: Channel, rows: Sequence[Broadcast]) -> tuple[Precedent, ...]:
     periods = union(bearing_on(row.slot.search.window) for row in rows if row.slot.search)
-    return tuple(each for period in periods for each in searches.during(channel.name, period).values())
+    return tuple(each for period in periods for each in searches.during(channel.name, period))
 
 
 def _by_broadcast(model: type[T], ids: Sequence[int]) -> dict[int | None, list[T]]:

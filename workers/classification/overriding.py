@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from shared import clock
-from shared.db import broadcasts, bulk, events, jobs, recordings
+from shared.db import broadcasts, bulk, events, jobs, recordings, searches
 from shared.db.models import Broadcast, ChannelState, File, Override, Place, Recording, State
 from shared.domain.spans import Span, clip, hull, total
 from shared.errors import BadContent, UsageError
@@ -67,7 +67,7 @@ def _carry_out(attempt: Attempt, channel: Channel, override: Override, broadcast
         location = replacements.locate(attempt.settings, message.path or "", any_file=False)
         if not (recording := replacements.recording_at(location, channel, broadcast)):
             staged = _stage(location, channel, override.key)
-    with attempt.commit():
+    with attempt.commit(), searches.reweighing(broadcast):
         broadcast = Broadcast.get_by_id(broadcast.id)
         override.clip = check(broadcast, channel, message.action, message.start, message.end)
         if override.clip:

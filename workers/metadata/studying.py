@@ -2,7 +2,6 @@
 
 from shared.db import broadcasts, searches
 from shared.db.models import Broadcast, Inquiry
-from shared.domain import precedents
 from shared.domain.media import SearchResult
 from shared.domain.plans import Answer, CompareClocks, FindShow, Study
 from workers.runtime import sources
@@ -27,25 +26,17 @@ def _answer(attempt: Attempt, question: Study) -> Answer:
     from shared.media.search.finding import find_show
 
     with sources.excerpts(attempt, question.cuts) as excerpts:
-        return find_show(question.search, excerpts, question.length, question.padding)
+        return find_show(question.search, excerpts, question.usual, question.padding)
 
 
 def _store(attempt: Attempt, answer: Answer, question: Study) -> None:
     inquiry = Inquiry.get_or_none(Inquiry.id == attempt.subject_id)
     if inquiry is None or inquiry.question != question:
         raise Outdated
-    if isinstance(question, FindShow) and isinstance(answer, SearchResult):
-        _replan_overturned(inquiry.broadcast_id, precedents.Precedent(question.search, answer))
     inquiry.answer, inquiry.answered = answer, True
-    inquiry.save()
+    with searches.reweighing(Broadcast.get_by_id(inquiry.broadcast_id)):
+        inquiry.save()
     broadcasts.replan(inquiry.broadcast_id)
-
-
-def _replan_overturned(broadcast_id: int, new: precedents.Precedent) -> None:
-    window = new.search.window
-    known = searches.during(Broadcast.get_by_id(broadcast_id).channel, precedents.entangled_with(window))
-    for other in precedents.overturned(window, known, known | {broadcast_id: new}):
-        broadcasts.replan(other)
 
 
 def give_up(attempt: Attempt, cause: str) -> None:

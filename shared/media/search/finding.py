@@ -21,16 +21,14 @@ from shared.media.video import sound
 Piece = tuple[Source, list[Span]]
 
 
-def find_show(
-    search: Search, excerpts: Sequence[Excerpt], length: Duration, padding: Duration
-) -> SearchResult:
+def find_show(search: Search, excerpts: Sequence[Excerpt], usual: Span, padding: Duration) -> SearchResult:
     """Where the show starts. Captions, sound or a theme that cannot be read are named in the reason."""
     evidence, pieces = Evidence(union(excerpt.span for excerpt in excerpts)), _pieces(excerpts)
     if search.cues:
         evidence = _with_cues(evidence, search.cues, pieces)
     if search.theme:
         evidence = _with_theme(evidence, Path(search.theme), pieces)
-    return sightings.decide(search, evidence, length, padding)
+    return sightings.decide(search, evidence, usual, padding)
 
 
 def _pieces(excerpts: Sequence[Excerpt]) -> list[Piece]:
@@ -43,27 +41,30 @@ def _pieces(excerpts: Sequence[Excerpt]) -> list[Piece]:
 
 def _with_cues(evidence: Evidence, phrases: Sequence[str], pieces: list[Piece]) -> Evidence:
     shown: list[cues.Caption] = []
-    fault = ""
+    fault, uncaptioned = "", []
     for source, spans in pieces:
         try:
-            shown += _captions(source, spans)
+            own = _captions(source)
         except BadContent as error:
-            fault = f"the captions of {source.media.name} cannot be read: {error}"
+            own, fault = [], f"the captions of {source.media.name} cannot be read: {error}"
+        # Damaged video loses no words, so the captions over a hole in it count.
+        served = hull(spans)
+        shown += [(span, text) for span, text in own if span.end >= served.start and span.start < served.end]
+        uncaptioned += [] if own else spans
     captioned = union(span for span, text in shown if text.strip())
     seams = sorted(hull(spans).start for _, spans in pieces)[1:] + [
         span.end for span in evidence.recorded[:-1]
     ]
     said = cues.mentions(phrases, shown, seams)
-    return replace(evidence, mentions=said, captioned=captioned, caption_fault=fault)
+    return replace(
+        evidence, mentions=said, captioned=captioned, uncaptioned=union(uncaptioned), caption_fault=fault
+    )
 
 
-def _captions(source: Source, spans: list[Span]) -> list[cues.Caption]:
+def _captions(source: Source) -> list[cues.Caption]:
     if (path := source.sidecars.get(".srt")) is None:
         raise BadContent("it has no SRT file")
-    placed = ((cue.span.shifted(source.declared.start), cue.text) for cue in captions.read(path))
-    # Damaged video loses no words, so the captions over a hole in it count.
-    served = hull(spans)
-    return [(span, text) for span, text in placed if span.end >= served.start and span.start < served.end]
+    return [(cue.span.shifted(source.declared.start), cue.text) for cue in captions.read(path)]
 
 
 def _with_theme(evidence: Evidence, path: Path, pieces: list[Piece]) -> Evidence:

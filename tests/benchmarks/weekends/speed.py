@@ -67,7 +67,9 @@ def timed(search, source):
 
 def _search(search, source):
     began = time.perf_counter()
-    result = find_show(search, [Excerpt(source, WINDOW)], 30 * MINUTE, 2 * MINUTE)
+    result = find_show(
+        search, [Excerpt(source, WINDOW)], Span(0, 30 * MINUTE).shifted(WINDOW.start), 2 * MINUTE
+    )
     wall, cpu = time.perf_counter() - began, sum(os.times()[:4])
     share = wall / (LOOPS * LOOP_SECONDS)
     return f"{result.reason}\n{wall:.1f} s ({share:.2%} of the window), {cpu:.1f} s of CPU"
