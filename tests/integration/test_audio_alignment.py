@@ -43,6 +43,17 @@ def test_the_other_may_be_lossy_mono_or_at_another_rate(tmp_path, name, rate, ch
     assert found == pytest.approx(500_000, abs=130)
 
 
+def test_the_other_may_be_of_inverted_polarity(tmp_path):
+    assert difference(tmp_path, sound.on_air(TEN, 10), -skewed(750_000)) == 750_000
+
+
+def test_a_repeat_within_reach_is_no_match_when_the_same_sound_lies_beyond(tmp_path):
+    bars = np.tile(sound.on_air(TEN - timedelta(hours=1), 5), (4, 1))
+    music = bars + sound.on_air(TEN, 20) // 2
+
+    assert difference(tmp_path, music[: 14 * RATE], music[round(9.5 * RATE) :], overlap=(4, 14)) is None
+
+
 def test_one_second_of_overlap_is_enough(tmp_path):
     assert difference(tmp_path, sound.on_air(TEN, 5), skewed(-1_500_000), overlap=(4, 5)) == -1_500_000
 

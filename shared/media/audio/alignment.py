@@ -22,6 +22,7 @@ _LEAST_IN_COMMON = 900 * MILLISECOND
 _QUIETEST_POWER = 1.0  # of 16-bit samples: -90 dBFS
 _LEAST_LIKENESS = 0.6
 _CLEAR_LEAD = 0.05
+_AS_GOOD = 0.001
 # Gain by frequency: the band that every codec and rate keeps, without the bass that is alike at many lags.
 _BAND_HERTZ, _BAND_GAIN = (0, 1_000, 3_000, 3_600), (0, 1, 1, 0)
 
@@ -39,9 +40,21 @@ def clock_difference(reference: Source, other: Source, overlap: Span) -> Duratio
     apart = reference.declared.start - other.declared.start
     nominal = theirs_at - ours_at - to_samples(apart, rate)
     reach = to_samples(LARGEST_CLOCK_DIFFERENCE, rate) + 1
-    lags = np.arange(nominal - reach, nominal + reach + 1)
-    best = _clear_peak(_likeness(_banded(ours, rate), _banded(theirs, rate), lags, rate))
-    return None if best is None else apart + to_time(ours_at + int(lags[best]) - theirs_at, rate)
+    lag = _best_lag(_banded(ours, rate), _banded(theirs, rate), nominal - reach, nominal + reach, rate)
+    return None if lag is None else apart + to_time(ours_at + lag - theirs_at, rate)
+
+
+def _best_lag(ours: Signal, theirs: Signal, least: int, most: int, rate: int) -> int | None:
+    """Music repeats itself, so a match counts only if there is no better one beyond these limits."""
+    likeness_at = _Likeness(ours, theirs, rate)
+    likeness = likeness_at(least, most + 1)
+    if -likeness.min() > likeness.max():  # one recorder is wired the other way round
+        likeness = -likeness
+    if (best := _clear_peak(likeness)) is None:
+        return None
+    firsts = range(-len(theirs), len(ours), rate)  # a second at a time, which bounds the memory
+    anywhere = max(np.abs(likeness_at(first, first + rate)).max() for first in firsts)
+    return least + best if anywhere <= likeness[best] + _AS_GOOD else None
 
 
 def _read(source: Source, track: Track, window: Span, rate: int) -> tuple[int, Signal]:
@@ -64,28 +77,33 @@ def _banded(signal: Signal, rate: int) -> Signal:
     return np.fft.irfft(spectrum)[: len(signal)].astype(np.float32)
 
 
-def _likeness(ours: Signal, theirs: Signal, lags: NDArray[np.int64], rate: int) -> NDArray[np.float64]:
+class _Likeness:
     """For each lag, the correlation of `ours[lag + i]` with `theirs[i]` where both exist."""
-    size = (
-        1 << max(len(ours) - int(lags[0]), len(theirs) + int(lags[-1]), len(ours), len(theirs)).bit_length()
-    )
-    spectrum = np.fft.rfft(ours, size)
-    spectrum *= np.fft.rfft(theirs, size).conj()
-    products = np.fft.irfft(spectrum)[lags % size]
-    starts, stops = np.clip(lags, 0, len(ours)), np.clip(lags + len(theirs), 0, len(ours))
-    energies = _energies(ours, starts, stops), _energies(theirs, starts - lags, stops - lags)
-    common = stops - starts
-    usable = (common >= to_samples(_LEAST_IN_COMMON, rate)) & (
-        np.minimum(*energies) > _QUIETEST_POWER * common
-    )
-    likeness: NDArray[np.float64] = products / np.sqrt(np.where(usable, energies[0] * energies[1], np.inf))
-    return likeness
+
+    def __init__(self, ours: Signal, theirs: Signal, rate: int) -> None:
+        size = 1 << (len(ours) + len(theirs)).bit_length()
+        spectrum = np.fft.rfft(ours, size)
+        spectrum *= np.fft.rfft(theirs, size).conj()
+        self._products = np.fft.irfft(spectrum)
+        self._ours, self._theirs = _running_energy(ours), _running_energy(theirs)
+        self._least_in_common = to_samples(_LEAST_IN_COMMON, rate)
+
+    def __call__(self, first: int, stop: int) -> NDArray[np.float64]:
+        lags = np.arange(first, stop)
+        starts, stops = (np.clip(lags + by, 0, len(self._ours) - 1) for by in (0, len(self._theirs) - 1))
+        ours = self._ours[stops] - self._ours[starts]
+        theirs = self._theirs.take(stops - lags, mode="clip") - self._theirs.take(starts - lags, mode="clip")
+        common = stops - starts
+        usable = (common >= self._least_in_common) & (np.minimum(ours, theirs) > _QUIETEST_POWER * common)
+        products = self._products.take(lags, mode="wrap")
+        likeness: NDArray[np.float64] = products / np.sqrt(np.where(usable, ours * theirs, np.inf))
+        return likeness
 
 
-def _energies(signal: Signal, starts: NDArray[np.int64], stops: NDArray[np.int64]) -> NDArray[np.float64]:
+def _running_energy(signal: Signal) -> NDArray[np.float64]:
     running = np.zeros(len(signal) + 1)
     np.cumsum(np.square(signal), dtype=np.float64, out=running[1:])
-    return running.take(stops, mode="clip") - running.take(starts, mode="clip")
+    return running
 
 
 def _clear_peak(likeness: NDArray[np.float64]) -> int | None:
