@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from datetime import UTC, datetime
 
@@ -121,6 +122,30 @@ def test_sound_after_damage_keeps_its_place(tmp_path, name, new):
     assert held[1, 1] == 6
 
 
+@pytest.mark.parametrize(("name", "options", "page"), [("a.oga", ["-c:a", "flac"], -4), ("a.ogg", [], -2)])
+def test_the_ogg_page_after_a_hole_is_not_placed_before_it(tmp_path, name, options, page):
+    path = record(tmp_path / name, *options, seconds=5.9)
+    data = bytearray(path.read_bytes())
+    at = [found.start() for found in re.finditer(b"OggS", data)][page]
+    hole_starts = int.from_bytes(data[data.rindex(b"OggS", 0, at) + 6 :][:8], "little") * SECOND // RATE
+    data[at + 1_000] ^= 1
+    path.write_bytes(data)
+
+    assert 0 < listen(path, 5_900 * MILLISECOND).held[0].end <= hole_starts
+
+
+def test_the_titles_after_a_loss_at_the_end_of_one_are_not_claimed(tmp_path):
+    first, second = (
+        bytearray(record(tmp_path / name, seconds=3).read_bytes()) for name in ("a.ogg", "b.ogg")
+    )
+    first[-50] ^= 1
+    (tmp_path / "a.ogg").write_bytes(first + second)
+
+    held = in_seconds(listen(tmp_path / "a.ogg", 6 * SECOND).held)
+
+    assert held == pytest.approx(np.array([[0, 2]]), abs=0.1)
+
+
 def test_one_flipped_bit_in_a_flac_is_a_hole(tmp_path):
     path = record(tmp_path / "a.flac")
     data = bytearray(path.read_bytes())
@@ -171,6 +196,30 @@ def test_dead_air_is_ten_seconds_below_the_level(tmp_path, seconds, dbfs, dead):
 
     assert len(silences) == dead
     assert all(span.contains(quiet) and quiet.widened(10 * MILLISECOND).contains(span) for span in silences)
+
+
+def hum(dbfs):
+    wave = np.sin(np.arange(12 * RATE) * 2 * np.pi * 60 / RATE)[:, None]
+    return np.tile(wave * 2**0.5 * 32_768 * 10 ** (dbfs / 20), 2)
+
+
+@pytest.mark.parametrize(
+    ("faint", "dead"),
+    [
+        (lambda: noise(12, -80) + np.array([300, -900]), True),
+        (lambda: hum(-60.5), True),
+        (lambda: np.repeat(noise(1, -62), 12, axis=0), True),
+        (lambda: hum(-59), False),
+        (lambda: noise(12, -58) * [0, 1], False),
+        (lambda: noise(12, -55) + 900, False),
+    ],
+    ids=["offset", "hum", "rumble", "louder hum", "one channel", "sound on an offset"],
+)
+def test_the_level_is_that_of_the_loudest_channel_over_time_without_its_offset(tmp_path, faint, dead):
+    loud = sound.on_air(TEN, 1)
+    path = sound.write(tmp_path / "a.flac", np.concatenate([loud, faint().round().astype(np.int16), loud]))
+
+    assert in_seconds(listen(path, None).silences).round(1).tolist() == ([[1, 13]] if dead else [])
 
 
 def test_short_silence_counts_at_the_ends_only(tmp_path):

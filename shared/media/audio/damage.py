@@ -4,6 +4,7 @@ from shared.domain.limits import LONGEST_RECORDING
 from shared.domain.spans import Span, Spans, subtract
 from shared.domain.time import SECOND, Duration
 from shared.media import ffmpeg
+from shared.media.audio import ogg
 from shared.media.audio.mp3_index import Index
 from shared.media.audio.samples import FRAME_SLACK, to_time
 from shared.media.audio.tracks import Track
@@ -12,11 +13,13 @@ _STEADY_PACKETS = ("ac3", "dts", "eac3", "mp3")  # containers whose packets are 
 _PADDING_BYTES = 4
 
 
-def placeable(track: Track, held: Spans, declared: Duration | None) -> Spans:
+def placeable(track: Track, held: Spans, declared: Duration | None, failed_checksum: bool) -> Spans:
     """Sound after a loss of unknown length counts only if the declared length shows that no time is lost."""
     if not held:
         return held
     lost = _damaged(track.mp3) if track.mp3 else []
+    if track.container == "ogg" and (failed_checksum or len(held) > 1):
+        lost += _after_lost_pages(track, held, declared)
     if not _is_about(held[-1].end, declared) and (doubt := _first_doubt(track, held, declared)) is not None:
         lost.append(Span(doubt, LONGEST_RECORDING))
     return subtract(held, lost)
@@ -43,6 +46,25 @@ def _damaged(index: Index) -> list[Span]:
 
 def _time_of(index: Index, frame: int) -> Duration:
     return to_time(index.position(frame), index.header.rate)
+
+
+def _after_lost_pages(track: Track, held: Spans, declared: Duration | None) -> list[Span]:
+    """Sound that runs on through a lost Ogg page is early, and stays so if each title has its own clock."""
+    losses, is_whole_length = ogg.losses(track.path), _is_about(held[-1].end, declared)
+    rate = track.shape.rate
+    places = [
+        Span(to_time(place.start, rate), to_time(place.stop, rate)).shifted(-track.starts_at)
+        for place in losses.places
+    ]
+    if places and losses.has_titles and not is_whole_length:
+        return [Span(places[0].start, LONGEST_RECORDING)]
+    suspects = held[:-1] if is_whole_length else held
+    return [
+        Span(lost.start, span.end)
+        for span in suspects
+        for lost in places
+        if lost.start < span.end and (span.start <= lost.start or span.end < lost.end - FRAME_SLACK)
+    ]
 
 
 def _first_swollen_packet(track: Track, length: Duration) -> Duration:

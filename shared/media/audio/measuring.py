@@ -34,7 +34,7 @@ def _listen(track: Track, declared: Duration | None) -> Measurement:
     with tempfile.TemporaryDirectory(prefix="offair-") as scratch:
         found = survey(mended(track, Path(scratch)), declared or LONGEST_RECORDING, Path(scratch))
     _refuse_if_too_long(found.decoded)
-    held = clip(placeable(track, found.held, declared), Span(0, LONGEST_RECORDING))
+    held = clip(placeable(track, found.held, declared, found.failed_checksum), Span(0, LONGEST_RECORDING))
     if not held:
         raise BadContent("it holds no sound that can be decoded and placed in time")
     silences = _silences(intersect(found.quiet, held), hull(held), declared)

@@ -37,6 +37,7 @@ class Survey:
     held: Spans
     quiet: Spans
     decoded: Duration
+    failed_checksum: bool
 
 
 def survey(track: Track, expected: Duration, scratch: Path) -> Survey:
@@ -52,13 +53,13 @@ def survey(track: Track, expected: Duration, scratch: Path) -> Survey:
     with ffmpeg.spawn("ffmpeg", arguments, expected) as child:
         quiet = [Span(found.start, found.stop) for found in quiet_stretches(child.stdout, track.shape)]
     stretches = list(_stretches(_frames(listing, track.shape.channels), track.jitter))
-    held = _trusted(
-        stretches, track.jitter, ends_cleanly=not child.log or stretches[-1].end == track.claimed_length
-    )
+    is_whole_length = stretches[-1].end in (track.claimed_length, to_samples(expected, rate))
+    held = _trusted(stretches, track.jitter, ends_cleanly=not child.log or is_whole_length)
     return Survey(
         _in_time(held, rate),
         _in_time(_placed(quiet, stretches), rate),
         to_time(sum(stretch.length for stretch in stretches), rate),
+        failed_checksum="CRC mismatch" in child.log,
     )
 
 
