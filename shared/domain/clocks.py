@@ -6,10 +6,11 @@ from itertools import groupby
 
 from shared.domain.media import LARGEST_CLOCK_DIFFERENCE
 from shared.domain.plans import Answer, CompareClocks, Cut, Study
-from shared.domain.sound import Track
+from shared.domain.sound import Track, tracks_of
 from shared.domain.spans import Span, clip, hull, intersect, shift, subtract
-from shared.domain.time import MINUTE, SECOND, Duration, Instant
+from shared.domain.time import MILLISECOND, MINUTE, SECOND, Duration, Instant
 
+NOTICEABLE = 20 * MILLISECOND  # less than this makes one plan no better than another
 REACH = MINUTE  # how far from a change of recorder overlapping sound is looked for
 SAMPLE = 12 * SECOND
 SHORTEST_SAMPLE = SECOND
@@ -18,30 +19,46 @@ AMPLE_SAMPLE = 5 * SECOND
 
 @dataclass(frozen=True)
 class StandIn:
-    """A stretch taken from a lesser recorder, and the comparisons that could place it."""
+    """A stretch taken from a lesser recorder, and the comparisons at its ends that could place it."""
 
     rank: int
     span: Span
+    recordings: frozenset[int]
     comparisons: tuple[CompareClocks, ...]
 
-    def correction(self, answers: Mapping[Study, Answer]) -> Duration | CompareClocks:
-        for comparison in self.comparisons:
-            if comparison not in answers:
-                return comparison
-            if isinstance(difference := answers[comparison], int):
-                return difference
-        return 0
+    def questions(self, answers: Mapping[Study, Answer]) -> list[CompareClocks]:
+        """One match is enough for one file."""
+        if len(self.recordings) == 1 and self._matches(answers):
+            return []
+        return [comparison for comparison in self.comparisons if comparison not in answers][:1]
+
+    def correction(self, recording: int, answers: Mapping[Study, Answer]) -> Duration:
+        """A recorder that starts anew for each file is off by a different time in each."""
+        matches = self._matches(answers)
+        first = matches[0][1] if matches else 0
+        own = next((by for matched, by in matches if matched == recording), first)
+        return own if recording in self.recordings and abs(own - first) >= NOTICEABLE else first
+
+    def _matches(self, answers: Mapping[Study, Answer]) -> list[tuple[int, Duration]]:
+        found = ((each.other.recording, answers.get(each)) for each in self.comparisons)
+        return [(recording, by) for recording, by in found if isinstance(by, int)]
 
 
-def stand_ins(cuts: Sequence[Cut], offered: Sequence[Track]) -> Iterator[StandIn]:
-    runs = [(rank, hull(cut.span for cut in run)) for rank, run in groupby(cuts, key=lambda cut: cut.rank)]
-    best = min((rank for rank, _ in runs), default=0)
+def stand_ins(rank: int, cuts: Sequence[Cut], offered: Sequence[Track]) -> Iterator[StandIn]:
+    """Of one recorder, once the clocks of the better ones are corrected."""
+    best = min(track.candidate.rank for track in offered)
     references = [track for track in offered if track.candidate.rank == best]
-    for rank, span in runs:
-        if rank != best:
-            others = [track for track in offered if track.candidate.rank == rank]
-            found = (_comparison(references, others, seam) for seam in span)
-            yield StandIn(rank, span, tuple(dict.fromkeys(filter(None, found))))
+    references += [
+        track.limited_to((cut.span,))
+        for cut in cuts
+        if best < cut.rank < rank
+        for track in tracks_of(cut, offered)
+    ]
+    others = [track for track in offered if track.candidate.rank == rank]
+    for run in (list(run) for own, run in groupby(cuts, key=lambda cut: cut.rank) if best < own == rank):
+        span = hull(cut.span for cut in run)
+        found = dict.fromkeys(filter(None, (_comparison(references, others, seam) for seam in span)))
+        yield StandIn(rank, span, frozenset(cut.recording for cut in run), tuple(found))
 
 
 def _comparison(references: Sequence[Track], others: Sequence[Track], seam: Instant) -> CompareClocks | None:
@@ -67,13 +84,16 @@ def _nearest_part(overlap: Span, seam: Instant) -> Span:
     return Span(start, min(overlap.end, start + SAMPLE))
 
 
-def corrected(offered: Sequence[Track], corrections: Sequence[tuple[StandIn, Duration]]) -> list[Track]:
+def corrected(
+    offered: Sequence[Track], stretches: Sequence[StandIn], answers: Mapping[Study, Answer]
+) -> list[Track]:
     """Each correction holds around its own stretch only, since clocks drift."""
     result = []
     for track in offered:
         left = track.candidate.coverage
         zones: list[Span] = []
-        for stand_in, by in corrections:
+        for stand_in in stretches:
+            by = stand_in.correction(track.candidate.id, answers)
             zone = stand_in.span.widened(LARGEST_CLOCK_DIFFERENCE)
             if by and stand_in.rank == track.candidate.rank:
                 result.append(_shifted(track, by).limited_to(subtract([zone], zones)))

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from shared.domain import clocks, sound
+from shared.domain.clocks import NOTICEABLE
 from shared.domain.media import Shape
 from shared.domain.plans import Candidate, Case, Cut, Listen, Plan, Question, latest
 from shared.domain.spans import Span, Spans, subtract, total
 from shared.domain.time import MILLISECOND, spell
-
-NOTICEABLE = 20 * MILLISECOND  # less than this makes one plan no better than another
 
 
 def plan(case: Case) -> Plan | list[Question]:
@@ -17,13 +16,23 @@ def plan(case: Case) -> Plan | list[Question]:
     cuts = sound.choose(span, offered)
     if unheard := _unheard(cuts, case.candidates):
         return unheard
-    found = [(stand_in, stand_in.correction(case.answers)) for stand_in in clocks.stand_ins(cuts, offered)]
-    if open_questions := [question for _, question in found if not isinstance(question, int)]:
-        return list(open_questions)
-    if corrections := [(stand_in, by) for stand_in, by in found if isinstance(by, int) and by]:
-        offered = clocks.corrected(offered, corrections)
-        cuts = sound.choose(span, offered)
-    return _unheard(cuts, case.candidates) or _described(case, span, cuts, sound.silent_in(cuts, offered))
+    for rank in sorted({cut.rank for cut in cuts}):
+        stand_ins = list(clocks.stand_ins(rank, cuts, offered))
+        if questions := [question for each in stand_ins for question in each.questions(case.answers)]:
+            return list(questions)
+        if stand_ins:
+            corrected = clocks.corrected(offered, stand_ins, case.answers)
+            if _is_worthwhile(moved := sound.choose(span, corrected), cuts):
+                offered, cuts = corrected, moved
+    # Silence is measured in blocks, so one that ends with the show before reaches a little into this one.
+    dead_air = tuple(part for part in sound.silent_in(cuts, offered) if part.length > NOTICEABLE)
+    return _unheard(cuts, case.candidates) or _described(case, span, cuts, dead_air)
+
+
+def _is_worthwhile(corrected: Sequence[Cut], cuts: Sequence[Cut]) -> bool:
+    """A show that is all from one recorder has no seam to mend, so it is not given a gap for its clock."""
+    has_seam = len({cut.rank for cut in cuts}) > 1
+    return has_seam or total(cut.span for cut in corrected) >= total(cut.span for cut in cuts)
 
 
 def _used(cuts: Sequence[Cut], candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -50,10 +59,16 @@ def _described(case: Case, span: Span, cuts: tuple[Cut, ...], dead_air: Spans) -
         dead_air=dead_air,
         complete=bool(cuts) and all(gap.length <= case.rules.tolerance for gap in gaps),
         reasons=_reasons(cuts, gaps, dead_air),
-        shortfall=(total(gaps) // NOTICEABLE, total(dead_air) // NOTICEABLE),
+        shortfall=_shortfall(gaps, dead_air, sound.undecided_in(cuts, case.candidates)),
         shape=_shape(_used(cuts, case.candidates)),
         waits_until=latest([span.end + case.rules.patience, *unfinished]) if gaps or dead_air else None,
     )
+
+
+def _shortfall(gaps: Spans, dead_air: Spans, undecided: Spans) -> tuple[int, ...]:
+    """Undecided silence counts as a little worse than dead air, so that the plan which settles it wins."""
+    missing, silent = total(gaps) // NOTICEABLE, (total(dead_air) + total(undecided)) // NOTICEABLE
+    return (missing, silent, total(undecided) // NOTICEABLE) if undecided else (missing, silent)
 
 
 def _shape(used: Sequence[Candidate]) -> Shape | None:

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,10 +11,13 @@ from tests.support.planning import case, cuts, points, recording, seconds, span,
 
 
 def planned(start, end, *recordings, difference=None, **more):
-    """Answers every comparison of clocks with `difference`."""
+    """Answers every comparison of clocks with `difference`, or with its entry for the other recording."""
     answers = {}
     while not isinstance(outcome := radio.plan(case(start, end, *recordings, answers=answers, **more)), Plan):
-        answers |= dict.fromkeys(outcome, difference)
+        for question in outcome:
+            answers[question] = (
+                difference[question.other.recording] if isinstance(difference, dict) else difference
+            )
     return outcome
 
 
@@ -125,6 +129,62 @@ def test_a_backups_clock_is_compared_on_the_file_before_when_a_whole_file_is_mis
         span(48, 60),
     )
     assert cuts(planned(30, 100, *offered, difference=SECOND)) == [(1, 30, 60), (2, 60, 61), (3, 61, 100)]
+
+
+def shifts(plan):
+    return [(cut.recording, cut.shift / SECOND) for cut in plan.cuts]
+
+
+@pytest.mark.parametrize(("second", "used"), [(-0.75, -0.75), (0.501, 0.5)], ids=["restarted", "running on"])
+def test_each_backup_file_at_a_change_of_recorder_has_its_own_correction(second, used):
+    offered = [recording(1, 0, 20), recording(2, 0, 40, 1), recording(3, 40, 80, 1), recording(4, 60, 80)]
+
+    plan = planned(0, 80, *offered, difference={2: SECOND // 2, 3: round(second * SECOND)})
+
+    assert (shifts(plan), plan.gaps) == ([(1, 0), (2, 0.5), (3, used), (4, 0)], ())
+
+
+def test_a_third_recorder_is_set_by_the_corrected_second():
+    offered = [recording(1, 0, 20), recording(2, 0, 200, rank=1), recording(3, 180, 400, rank=2)]
+
+    plan = planned(0, 300, *offered, difference={2: SECOND, 3: -SECOND})
+
+    assert shifts(plan) == [(1, 0), (2, 1), (3, -1)]
+
+
+@pytest.mark.parametrize(("backup_ends", "shift"), [(120, -1), (90, 0)])
+def test_a_show_that_is_all_from_the_backup_is_corrected_unless_that_leaves_a_gap(backup_ends, shift):
+    plan = planned(60, 90, recording(1, 0, 50), recording(2, 0, backup_ends, rank=1), difference=-SECOND)
+
+    assert (shifts(plan), plan.gaps) == ([(2, shift)], ())
+
+
+def test_the_edge_of_a_shared_silence_is_not_taken_from_the_backup():
+    offered = [recording(1, 0, 60, silent=[(10, 30)]), recording(2, 0, 60, rank=1, silent=[(10.02, 29.99)])]
+
+    plan = planned(0, 60, *offered)
+
+    assert (cuts(plan), seconds(plan.dead_air)) == ([(1, 0, 60)], [(10, 30)])
+
+
+def test_a_moment_of_dead_air_before_the_backups_next_file_is_still_replaced():
+    backup = [recording(2, 0, 30, rank=1), recording(3, 30, 60, rank=1)]
+
+    assert planned(0, 60, recording(1, 0, 60, silent=[(29.95, 50)]), *backup).dead_air == ()
+
+
+def test_dead_air_that_ends_with_the_show_before_is_not_this_ones():
+    assert planned(30, 60, recording(1, 0, 60, silent=[(10, 30.01)])).dead_air == ()
+
+
+@pytest.mark.parametrize(("backup", "dead_air"), [([recording(3, 0, 60, rank=1)], []), ([], [(53, 60)])])
+def test_a_plan_gives_way_when_the_next_file_shows_its_last_silence_to_be_dead_air(backup, dead_air):
+    first, second = recording(1, 0, 60, silent=[(53, 60)]), recording(2, 60, 120, silent=[(60, 67)])
+
+    early, late = planned(0, 60, first, *backup), planned(0, 60, first, second, *backup)
+
+    assert late.shortfall < early.shortfall
+    assert (early.dead_air, seconds(late.dead_air)) == ((), dead_air)
 
 
 def test_without_a_clear_match_nothing_is_shifted():
