@@ -26,7 +26,7 @@ class GuidedSchedule:
         usual = self._weekly.read(span.widened(2 * DAY)).slots
         guide = self._guide.read(span.widened(3 * DAY))
         announced = _announced(usual, guide.slots, self._zone)
-        slots = (_moved(slot, announced.get(slot, slot.span)) for slot in usual)
+        slots = (_moved(slot, announced.get(slot, slot)) for slot in usual)
         wanted = sorted((slot for slot in slots if slot.span.overlaps(span)), key=attrgetter("span", "show"))
         return Listing(tuple(wanted), guide.known_from)
 
@@ -35,22 +35,28 @@ class GuidedSchedule:
         return weekly and guide and f"{weekly} {guide}"
 
 
-def _announced(usual: Sequence[Slot], guide: Sequence[Slot], zone: tzinfo) -> dict[Slot, Span]:
-    """Where the guide has each slot. The nearest pairs come first, and an entry serves one slot."""
-    entries = Timeline((entry for entry in guide if not entry.fault), attrgetter("span"))
+def _announced(usual: Sequence[Slot], guide: Sequence[Slot], zone: tzinfo) -> dict[Slot, Slot]:
+    """The guide's entry for each slot. The nearest pairs come first, and an entry serves one slot."""
+    entries = Timeline(guide, attrgetter("span"))
     pairs = [
         (slot, entry)
         for slot in usual
         for entry in entries.during(slot.search.window if slot.search else slot.span.widened(FURTHEST_MOVE))
-        if essence(entry.show) == essence(slot.show) and (slot.search or _is_near(slot, entry, zone))
+        if essence(entry.show) == essence(slot.show) and _could_be(slot, entry, zone)
     ]
-    announced: dict[Slot, Span] = {}
+    announced: dict[Slot, Slot] = {}
     taken: set[Span] = set()
     for slot, entry in sorted(pairs, key=lambda pair: _distance(*pair)):
         if slot not in announced and entry.span not in taken:
-            announced[slot] = entry.span
+            announced[slot] = entry
             taken.add(entry.span)
     return announced
+
+
+def _could_be(slot: Slot, entry: Slot, zone: tzinfo) -> bool:
+    if slot.search:  # an entry that fills the day overlaps any window, and tells nothing
+        return entry.span.start >= slot.search.window.start - FURTHEST_MOVE
+    return _is_near(slot, entry, zone)
 
 
 def _distance(slot: Slot, entry: Slot) -> int:
@@ -62,8 +68,10 @@ def _is_near(slot: Slot, entry: Slot, zone: tzinfo) -> bool:
     return same_day and _distance(slot, entry) <= FURTHEST_MOVE
 
 
-def _moved(slot: Slot, to: Span) -> Slot:
-    if to == slot.span:
+def _moved(slot: Slot, entry: Slot) -> Slot:
+    if entry.fault:
+        return Slot(slot.show, hull([slot.span, entry.span]), origin="guide", fault=entry.fault)
+    if (to := entry.span) == slot.span:
         return slot
     search = None
     if slot.search and (slot.search.cues or slot.search.theme):

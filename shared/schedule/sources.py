@@ -27,6 +27,7 @@ def schedule_of(channel: Channel, folder: Path) -> Schedule:
         from shared.schedule.guided import GuidedSchedule
         from shared.schedule.xmltv import XmltvSchedule
 
-        guide = XmltvSchedule(Path(source.xmltv), zone, [channel.name, *channel.callsigns], source.channel)
+        names = [channel.name, *channel.callsigns]
+        guide = XmltvSchedule(Path(source.xmltv), zone, names, source.channel, weekly.longest_airings())
         return GuidedSchedule(weekly, guide, zone) if channel.shows else guide
     return weekly

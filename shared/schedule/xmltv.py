@@ -1,17 +1,19 @@
 """One channel of an XMLTV guide."""
 
+import gzip
 import re
+import zlib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from lxml import etree
 
-from shared.domain.limits import XMLTV_BYTES
-from shared.domain.time import Instant, local
+from shared.domain.limits import MEBIBYTE, XMLTV_BYTES
+from shared.domain.time import HOUR, Duration, Instant, local
 from shared.domain.wall_clock import instants
 from shared.errors import SystemFault
 from shared.schedule.agenda import Entry, essence, tidy
@@ -20,20 +22,32 @@ from shared.schedule.feed import Feed
 _TIME = re.compile(r"(\d{4}(?:\d\d){0,5}) *([+-]\d\d:?\d\d|[A-Za-z]{1,5})?")
 _NEW_YEAR = "00000101000000"  # fills up a time that is given only in part
 _MOST_IDS_SHOWN = 12
+_GZIP = b"\x1f\x8b"
+_LONGEST_OVERRUN = 4 * HOUR  # of a weekly show; a later next start means that the guide leaves things out
 
 
 class _Programme(NamedTuple):
     start: str
     stop: str
-    title: str
+    titles: tuple[str, ...]
     people: str
     details: str
     line: int
 
 
 class XmltvSchedule(Feed):
-    def __init__(self, path: Path, zone: tzinfo, names: Sequence[str], channel_id: str | None = None) -> None:
-        super().__init__(path, XMLTV_BYTES, f"xmltv {zone} {channel_id or list(names)}")
+    def __init__(
+        self,
+        path: Path,
+        zone: tzinfo,
+        names: Sequence[str],
+        channel_id: str | None = None,
+        weekly: Mapping[str, Duration] | None = None,
+    ) -> None:
+        """`weekly` has the usual length of each show that the guide is to move."""
+        self._weekly = {essence(show): length for show, length in (weekly or {}).items()}
+        options = f"xmltv {zone} {channel_id or list(names)} {self._weekly}"
+        super().__init__(path, XMLTV_BYTES, options)
         self._zone = zone
         self._names = list(names)
         self._channel_id = channel_id
@@ -43,17 +57,22 @@ class XmltvSchedule(Feed):
         programmes = self._programmes()
         starts = [self._start(programme) for programme in programmes]
         in_order = sorted(starts)
+        entries = []
+        for start, (_, stop, titles, people, details, line) in zip(starts, programmes, strict=True):
+            title = self._title(titles)
+            end = _instant(stop, self._zone) if stop else self._implied_end(start, title, in_order)
+            entries.append(Entry(start, end, title, people, details, line))
+        return entries
 
-        def end(start: Instant, stop: str) -> Instant | None:
-            if stop:
-                return _instant(stop, self._zone)
-            following = bisect_right(in_order, start)
-            return in_order[following] if following < len(in_order) else None
+    def _title(self, titles: Sequence[str]) -> str:
+        """The others are translations, of which a weekly show may bear any."""
+        return min(titles, key=lambda title: essence(title) not in self._weekly, default="")
 
-        return [
-            Entry(start, end(start, programme.stop), *programme[2:])
-            for start, programme in zip(starts, programmes, strict=True)
-        ]
+    def _implied_end(self, start: Instant, title: str, starts: Sequence[Instant]) -> Instant | None:
+        following = bisect_right(starts, start)
+        end = starts[following] if following < len(starts) else None
+        usual = self._weekly.get(essence(title))
+        return start + usual if usual and (end is None or end - start > usual + _LONGEST_OVERRUN) else end
 
     def _start(self, programme: _Programme) -> Instant:
         if (start := _instant(programme.start, self._zone)) is None:
@@ -68,6 +87,7 @@ class XmltvSchedule(Feed):
         matches: dict[str, bool] = {}
         declared: set[str] = set()
         kept: defaultdict[str, list[_Programme]] = defaultdict(list)
+        has_programmes = False
         for element in self._elements():
             if element.tag == "channel":
                 channel = element.get("id", "").strip()
@@ -75,12 +95,14 @@ class XmltvSchedule(Feed):
                 matches[channel] = matches.get(channel) or self._is_ours(channel, *labels)
                 declared.add(channel)
                 continue
-            channel = element.get("channel", "").strip()
+            channel, has_programmes = element.get("channel", "").strip(), True
             if channel not in matches:
                 matches[channel] = self._is_ours(channel)
             undecided = not self._channel_id and (channel not in declared or len(matches) == 1)
             if matches[channel] or undecided:
                 kept[channel].append(_programme(element))
+        if not has_programmes:  # as a grabber leaves it when its source is down
+            raise SystemFault(f"{self._path} lists no programmes; fetch the XMLTV guide again")
         return kept[self._choose(matches)]
 
     def _is_ours(self, channel: str, *labels: str) -> bool:
@@ -89,8 +111,6 @@ class XmltvSchedule(Feed):
         return any(label and self._label.fullmatch(label) for label in map(essence, (channel, *labels)))
 
     def _choose(self, matches: dict[str, bool]) -> str:
-        if not matches:
-            raise SystemFault(f"{self._path} lists no channels; fetch the XMLTV guide again")
         ours = [channel for channel, match in matches.items() if match]
         candidates = ours or list(matches)
         if len(candidates) == 1 and (ours or not self._channel_id):
@@ -107,7 +127,11 @@ class XmltvSchedule(Feed):
         """The channels and programmes, each forgotten once it has been seen."""
         with self._path.open("rb") as file:
             events = etree.iterparse(
-                file, tag=("channel", "programme"), resolve_entities=False, no_network=True, load_dtd=False
+                _Unpacked(self._path, file) if file.peek().startswith(_GZIP) else file,
+                tag=("channel", "programme"),
+                resolve_entities=False,
+                no_network=True,
+                load_dtd=False,
             )
             try:
                 for _, element in events:
@@ -120,10 +144,28 @@ class XmltvSchedule(Feed):
                 ) from error
 
 
+class _Unpacked:
+    """The text of a gzipped guide, under the same limit as a plain one."""
+
+    def __init__(self, path: Path, packed: BinaryIO) -> None:
+        self._path, self._text = path, gzip.GzipFile(fileobj=packed)
+
+    def read(self, size: int) -> bytes:
+        try:
+            data = self._text.read(size)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise SystemFault(f"{self._path} is a damaged gzip file ({error}); fetch it again") from error
+        if self._text.tell() > XMLTV_BYTES:
+            raise SystemFault(
+                f"{self._path} unpacks to over {XMLTV_BYTES // MEBIBYTE} MiB; remove old entries"
+            )
+        return data
+
+
 def _programme(element: etree._Element) -> _Programme:
     texts: dict[str, str] = {}
     people: list[str] = []
-    for child in element.iterchildren("title", "sub-title", "desc", "credits"):
+    for child in element.iterchildren("sub-title", "desc", "credits"):
         if child.tag == "credits":
             people += map(_text, child.iterchildren("presenter"))
         elif child.tag not in texts:  # further ones are translations
@@ -131,7 +173,8 @@ def _programme(element: etree._Element) -> _Programme:
     details = texts.get("desc") or texts.get("sub-title", "")
     start, stop = element.get("start", "").strip(), element.get("stop", "").strip()
     line: int = element.sourceline  # type: ignore[assignment]
-    return _Programme(start, stop, texts.get("title", ""), ", ".join(people), details, line)
+    titles = tuple(filter(None, map(_text, element.iterchildren("title"))))
+    return _Programme(start, stop, titles, ", ".join(people), details, line)
 
 
 def _text(element: etree._Element) -> str:

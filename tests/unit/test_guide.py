@@ -1,3 +1,4 @@
+import gzip
 from datetime import time
 
 import pytest
@@ -6,6 +7,7 @@ from shared.domain.slots import Search, Slot
 from shared.domain.wall_clock import ALL_TIME
 from shared.domain.weekly import WeeklyShow
 from shared.errors import SystemFault
+from shared.schedule import xmltv
 from shared.schedule.guided import GuidedSchedule
 from shared.schedule.weekly import WeeklySchedule
 from shared.schedule.xmltv import XmltvSchedule
@@ -31,10 +33,12 @@ def programme(title, start="1730", stop="1800", on="i1", more=""):
 
 @pytest.fixture
 def guide(tmp_path):
-    def guide(*elements, channel_id=None, head=DOCTYPE, tail="</tv>"):
+    def guide(*elements, channel_id=None, head=DOCTYPE, tail="</tv>", moves=()):
         path = tmp_path / "guide.xml"
         path.write_text(head + "<tv>" + "\n".join(elements) + tail)
-        return XmltvSchedule(path, CHICAGO, ["ABC", "WKRN"], channel_id)
+        return XmltvSchedule(
+            path, CHICAGO, ["ABC", "WKRN"], channel_id, WeeklySchedule(moves, CHICAGO).longest_airings()
+        )
 
     return guide
 
@@ -86,7 +90,7 @@ def test_our_channel_is_found_wherever_it_is_declared(guide, name, channel_id, o
     ],
 )
 def test_doubt_about_the_channel_lists_the_ids_and_the_setting(guide, names, channel_id, cause):
-    schedule = guide(channel("i0", names[0]), channel("i1", names[1]), channel_id=channel_id)
+    schedule = guide(channel("i0", names[0]), channel("i1", names[1]), programme("A"), channel_id=channel_id)
 
     with pytest.raises(SystemFault, match=f"""{cause}.*xmltv = "guide.xml", channel = "id".*'i0', 'i1'"""):
         schedule.read(ALL_TIME)
@@ -95,10 +99,28 @@ def test_doubt_about_the_channel_lists_the_ids_and_the_setting(guide, names, cha
 def test_a_half_saved_empty_or_unreadable_guide_is_a_fault(guide):
     with pytest.raises(SystemFault, match=r"guide\.xml is not well-formed.*line 3"):
         guide(programme("News"), tail="").read(ALL_TIME)
-    with pytest.raises(SystemFault, match="lists no channels"):
-        guide().read(ALL_TIME)
+    for elements in [], [channel("i1", "ABC")]:
+        with pytest.raises(SystemFault, match="lists no programmes"):
+            guide(*elements).read(ALL_TIME)
     with pytest.raises(SystemFault, match="line 3: the start '20260606173000 IST'"):
         guide(programme("News", "20260606173000 IST")).read(ALL_TIME)
+
+
+def test_a_gzipped_guide_is_read_unless_it_is_cut_short_or_unpacks_past_the_limit(
+    guide, tmp_path, monkeypatch
+):
+    schedule, path = guide(programme("News"), " " * 5_000), tmp_path / "guide.xml"
+    packed = gzip.compress(path.read_bytes())
+
+    path.write_bytes(packed)
+    assert airings(schedule.read(ALL_TIME)) == [("News", saturday("17:30", "18:00"))]
+    path.write_bytes(packed[:-4])
+    with pytest.raises(SystemFault, match=r"guide\.xml is a damaged gzip file"):
+        schedule.read(ALL_TIME)
+    path.write_bytes(packed + gzip.compress(b" "))
+    monkeypatch.setattr(xmltv, "XMLTV_BYTES", 5_000)
+    with pytest.raises(SystemFault, match=r"guide\.xml unpacks to over"):
+        schedule.read(ALL_TIME)
 
 
 def test_entities_are_not_resolved(guide, tmp_path):
@@ -141,15 +163,44 @@ def test_a_moved_slot_with_cues_is_searched_for_in_a_window_that_contains_it(gui
     [
         [programme("World News Now", "1800", "1830")],
         [programme("World News", "0200", "0230"), programme("World News", "2300", "2330")],
-        [programme("World News", "1800", "1700")],
+        [programme("World News", "20260606 -0500", "20260607 -0500")],
         [programme("World News", "1700", "1730"), programme("World News", "1730", "1800")],
     ],
-    ids=["another title", "repeats", "unbelievable", "as usual"],
+    ids=["another title", "repeats", "all day", "as usual"],
 )
 def test_other_editions_move_nothing(guide, entries, window):
     usual = WeeklySchedule([news(window=window)], CHICAGO).read(saturday("00:00", "23:59"))
 
     assert guided(guide(*entries), news(window=window)).slots == usual.slots
+
+
+def test_any_of_a_programmes_titles_moves_a_slot(guide):
+    source = guide(programme("Noticias", "1810", "1840", more="<title>World News</title>"), moves=[news()])
+
+    assert airings(guided(source, news())) == [("World News", saturday("18:10", "18:40"))]
+
+
+@pytest.mark.parametrize(
+    ("following", "end"),
+    [
+        ([], "18:40"),
+        ([programme("Late Film", "2330", "")], "18:40"),
+        ([programme("Quiz", "1910", "")], "19:10"),
+    ],
+    ids=["last", "left out", "next"],
+)
+def test_a_show_without_a_stop_lasts_as_usual_unless_another_follows(guide, following, end):
+    source = guide(programme("World News", "1810", ""), *following, moves=[news()])
+
+    assert airings(guided(source, news(window=WINDOW))) == [("World News", saturday("18:10", end))]
+
+
+@pytest.mark.parametrize("window", [None, WINDOW])
+def test_a_faulty_entry_for_the_show_puts_its_slot_in_doubt(guide, window):
+    (slot,) = guided(guide(programme("World News", "1800", "1700")), news(window=window)).slots
+
+    assert "line 3: 'World News' does not end after it starts" in slot.fault
+    assert slot.span.contains(saturday("17:30", "18:30"))
 
 
 def test_an_entry_moves_only_the_nearest_edition(guide):
