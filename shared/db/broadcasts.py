@@ -11,6 +11,7 @@ from shared.db.models import Broadcast, File, Job, Override, Place, Recording
 from shared.domain import verdicts
 from shared.domain.limits import LONGEST_BROADCAST
 from shared.domain.lineup import reach
+from shared.domain.media import DEAD_AIR
 from shared.domain.outputs import Output
 from shared.domain.plans import Mandate, Plan, fingerprint
 from shared.domain.slots import Slot
@@ -106,7 +107,9 @@ def mark_around(channel: Channel, spans: Iterable[Span], *, archived_too: bool =
     ).replace("?", database.param)
     for span in spans:
         near = span.widened(nearness(channel))
-        bounds = (near.start - _LONGEST_REACH, near.end, near.start, span.end, span.start)
+        # Sound next to a show can reveal dead air in it, or fill what a clock's correction left.
+        touched = span if channel.is_television else span.widened(DEAD_AIR)
+        bounds = (near.start - _LONGEST_REACH, near.end, near.start, touched.end, touched.start)
         database.execute_sql(statement, [channel.name, *bounds, archived_too])
 
 

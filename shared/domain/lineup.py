@@ -71,7 +71,10 @@ def reconcile(known: Iterable[Known], listing: Listing, zone: tzinfo) -> Changes
     cancelled = []
     for each in absent:
         around = each.slot.span.widened(DAY)
-        repeats = [other for other in others_absent.during(around) if _is_alike(other.slot, each.slot, zone)]
+        alike = (
+            other.slot for other in others_absent.during(around) if _is_alike(other.slot, each.slot, zone)
+        )
+        repeats = [slot for slot in alike if not slot.fault]
         successors = [
             slot
             for slot in newcomers.during(around)

@@ -71,6 +71,31 @@ def test_the_archive_stands_in_for_sources_that_are_gone(radio):
     radio.assert_aired(show, 0, 90)
 
 
+def test_the_archive_keeps_its_sound_and_its_clock_when_a_backup_repairs_it(radio):
+    radio.configure(("Show", 0, 40))
+    radio.record(0, 40, samples=radio.aired(0, 40, silent=[(10, 25)]))
+    radio.run()
+    only(radio.files("main")).unlink()
+    radio.dropped.clear()
+    radio.record(0, 40, "backup", samples=radio.aired(1.5, 41.5))
+
+    radio.assert_aired(only(radio.run()["broadcasts"]), 0, 40)
+
+
+def test_the_next_file_reveals_dead_air_at_the_end_of_a_show(radio):
+    radio.configure(("First", 0, 30), ("Second", 30, 60))
+    radio.record(0, 30, samples=radio.aired(0, 30, silent=[(23, 30)]))
+    radio.record(0, 30, "backup")
+    radio.run()
+    radio.record(30, 60, samples=radio.aired(30, 60, silent=[(30, 37)]))
+    radio.record(30, 60, "backup")
+
+    first, second = radio.run()["broadcasts"]
+
+    radio.assert_aired(first, 0, 30)
+    radio.assert_aired(second, 30, 60)
+
+
 def test_dead_air_is_taken_from_a_backup_whose_clock_is_wrong(radio):
     radio.configure(("Show", 0, 90))
     radio.record(0, 90, samples=radio.aired(0, 90, silent=[(30, 50)]))

@@ -69,6 +69,15 @@ def test_a_mistyped_entry_cancels_nothing():
     assert changes(NEWS, mistyped) == ([mistyped], [])
 
 
+def test_a_moved_show_whose_entry_was_faulty_before_it_aged_out_does_not_return_to_its_usual_time():
+    moved = replace(MOVED, origin="guide")
+    faulty = replace(moved, span=span(3600, 7200), fault="line 2")
+
+    found = lineup.reconcile([Known(1, moved), Known(2, faulty)], Listing((NEWS,), DAY), UTC)
+
+    assert (found.added, found.cancelled) == ([], [2])
+
+
 def test_new_people_change_a_broadcast_in_place():
     hosted = replace(NEWS, people="The night shift")
 

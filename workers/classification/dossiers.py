@@ -1,15 +1,15 @@
 """Gathering what the catalogue knows about many broadcasts, in a few queries."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from shared.db import broadcasts, bulk, recordings, searches
 from shared.db.models import Broadcast, File, Inquiry, Override, Place, Recording, State
 from shared.domain.plans import Candidate, coverage
 from shared.domain.precedents import Precedent, bearing_on
-from shared.domain.spans import Timeline, union
+from shared.domain.spans import Timeline, subtract, union
 from shared.domain.time import DAY
 from shared.settings import Channel
 
@@ -62,18 +62,34 @@ def _by_broadcast(model: type[T], ids: Sequence[int]) -> dict[int | None, list[T
     return rows
 
 
-def candidate(recording: Recording, channel: Channel, *, incumbent: bool) -> Candidate | None:
+def candidates(
+    rows: Sequence[Recording], channel: Channel, serving: Collection[int]
+) -> tuple[Candidate, ...]:
+    """A lossless archived file ranks with the preferred recorder where it stands in for that one's files."""
+    found = [each for row in rows if (each := _candidate(row, channel, incumbent=row.id in serving))]
+    stand_ins = {row.id for row in rows if not row.inbox}
+    preferred = [span for each in found if each.rank == 0 for span in each.coverage]
+    return tuple(
+        replace(each, rank=0)
+        if each.id in stand_ins and each.measurement.lossless and subtract(each.coverage, preferred)
+        else each
+        for each in found
+    )
+
+
+def _candidate(recording: Recording, channel: Channel, *, incumbent: bool) -> Candidate | None:
     declared, measurement = recording.declared, recording.measurement
     if recording.state != State.READY or recording.place == Place.GONE or not (declared and measurement):
         return None
     inboxes = channel.inboxes
+    rank = inboxes.index(recording.inbox) if recording.inbox in inboxes else len(inboxes)
     return Candidate(
         id=recording.id,
         digest=recording.digest,
         declared=declared,
         measurement=measurement,
         coverage=coverage(declared, measurement),
-        rank=inboxes.index(recording.inbox) if recording.inbox in inboxes else len(inboxes),
+        rank=rank if recording.pinned_to is None else 0,
         incumbent=incumbent,
         firm_at=recordings.firm_at(recording, channel),
     )

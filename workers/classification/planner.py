@@ -56,9 +56,8 @@ class Planner:
             if recording.id == mandate.replacement
             or (mandate.replacement is None and recording.pinned_to is None)
         ]
-        candidates = (dossiers.candidate(each, self.channel, incumbent=each.id in serving) for each in usable)
         answers = {inquiry.question: inquiry.answer for inquiry in dossier.inquiries if inquiry.answered}
-        offered = tuple(filter(None, candidates))
+        offered = dossiers.candidates(usable, self.channel, serving)
         return Case(broadcast.slot, offered, self.channel.rules, mandate, answers, dossier.precedents)
 
     def _mandate(self, dossier: Dossier) -> Mandate:
