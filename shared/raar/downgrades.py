@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from shared.db import broadcasts, bulk, jobs
 from shared.db.models import Broadcast, File, Job
-from shared.raar.database import Raar, connect
+from shared.raar.access import raar_of
+from shared.raar.database import Raar
 from shared.raar.values import Entry, encoding_of
 from shared.settings import Channel
 from shared.storage import store_for
@@ -34,8 +35,7 @@ def is_downgraded(location: str, entry: Entry) -> bool:
 
 def kept(channel: Channel, broadcast: Broadcast, named: Sequence[File]) -> list[File] | None:
     """The files that the downgrader has left. None if RAAR lacks the broadcast, or sound that it lists."""
-    assert channel.raar_database
-    with connect(channel.raar_database, channel.archive) as raar:
+    with raar_of(channel) as raar:
         entry = entry_of(raar, broadcast)
     if entry is None:
         return None
@@ -49,10 +49,9 @@ def kept(channel: Channel, broadcast: Broadcast, named: Sequence[File]) -> list[
 
 def excused(channel: Channel, faults: Mapping[str, str], strangers: Collection[str]) -> set[str]:
     """Of an audit's findings, those that are RAAR's doing."""
-    assert channel.raar_database
     files = [file for file in bulk.where_in(File, File.location, faults) if file.channel == channel.name]
     owners = bulk.where_in(Broadcast, Broadcast.id, {file.broadcast_id for file in files} - {None})
-    with connect(channel.raar_database, channel.archive) as raar:
+    with raar_of(channel) as raar:
         listed = {location for entry in raar.entries_listing(strangers) for location in entry.files}
         entries: dict[int | None, Entry | None] = {row.id: entry_of(raar, row) for row in owners}
     return listed.intersection(strangers) | {

@@ -11,8 +11,8 @@ from shared.domain.spans import Timeline, union
 from shared.domain.time import DAY
 from shared.mediums import medium_of
 from shared.raar import downgrades
+from shared.raar.access import raar_of
 from shared.raar.authorship import Authors
-from shared.raar.database import connect
 from shared.raar.values import Entry
 from shared.settings import Channel
 from shared.storage import Stamp, store_for
@@ -20,9 +20,8 @@ from shared.storage import Stamp, store_for
 
 def consult(channel: Channel, rows: Sequence[Broadcast]) -> tuple[dict[str, Sequence[Format]], set[int]]:
     """Each show's formats, and the broadcasts that are RAAR's to look after. Their files are catalogued."""
-    assert channel.raar_database
     regions = union((row.span for row in rows), bridge=DAY)
-    with connect(channel.raar_database, channel.archive) as raar:
+    with raar_of(channel) as raar:
         formats: dict[str, Sequence[Format]] = {
             show: raar.formats_of(show) for show in {row.show for row in rows}
         }

@@ -1,6 +1,7 @@
 """RAAR's rows follow the archived files, and what is RAAR's own stays as it is."""
 
 import os
+import shutil
 import signal
 import subprocess
 from functools import partial
@@ -217,3 +218,23 @@ def test_nothing_is_deleted_while_raars_database_is_out_of_reach(raar, radio):
 
     assert "RAAR's database" in raar.run(exits=1).stderr
     assert len(radio.names("main")) == 1 and not (radio.root / "raar.db").exists()
+
+
+@pytest.mark.parametrize("relocate", [shutil.copytree, shutil.move])
+def test_a_moved_archive_is_refused_until_it_is_adopted(raar, radio, relocate):
+    raar.schedule(("Info", 0, 10))
+    radio.record(0, 10)
+    raar.run()
+    before = raar.dump()
+    relocate(raar.archive, radio.root / "new")
+    radio.environment["ARCHIVE_HOME"] = "new"
+
+    for command, exits in [("raar-import", 2), ("verify", 2), ("run", 1)]:
+        assert "offair adopt" in radio.offair(command, exits=exits).stderr
+    for path in radio.root.glob("new/.offair/offair.db*"):
+        path.unlink()
+    radio.offair("adopt")
+    raar.run()
+
+    assert raar.dump() == before
+    assert "1 file(s) checked, 0 fault(s)" in radio.offair("verify").stdout

@@ -1,9 +1,10 @@
 """Entering what is archived in RAAR's database, for a channel that has one."""
 
-from shared.db import broadcasts, events, problems, roots
+from shared.db import broadcasts, events, problems
 from shared.db.models import Broadcast, Problem
 from shared.mediums import medium_of
-from shared.raar import database, entering
+from shared.raar import entering
+from shared.raar.access import raar_of
 from shared.settings import Channel
 from workers.runtime.attempt import Attempt
 
@@ -11,8 +12,7 @@ from workers.runtime.attempt import Attempt
 def register(attempt: Attempt, channel: Channel, broadcast_id: int) -> None:
     if not channel.raar_database:
         return
-    roots.check(channel.archive)  # on an unmounted disk, every file would seem to be gone
-    with database.connect(channel.raar_database, channel.archive, writing=True) as raar:
+    with raar_of(channel, writing=True) as raar:
         # Read in its turn, so that a worker that was paused cannot enter what is no longer true.
         broadcast = Broadcast.get_by_id(broadcast_id)
         outcome = entering.follow(raar, channel, broadcast)
@@ -29,7 +29,7 @@ def catch_up(attempt: Attempt, channel: Channel) -> None:
     """Enter the broadcasts that an overlap no longer keeps out. Fails while RAAR is out of reach."""
     if not channel.raar_database:
         return
-    with database.connect(channel.raar_database, channel.archive) as raar:
+    with raar_of(channel) as raar:
         raar.check()
     for problem in list(Problem.select().where(Problem.kind == problems.About.ARCHIVE)):
         if problem.scope.startswith(_scope(channel)):

@@ -4,10 +4,13 @@ import logging
 import os
 import sys
 import syslog
+from contextlib import closing
 from pathlib import Path
 
 from shared import logs
+from shared.db.connection import database
 from shared.errors import SystemFault, UsageError
+from shared.raar.access import require_same_archive
 from shared.raar.variables import CHANNEL, settings_from
 from shared.settings import Channel
 from shared.storage.base import S3
@@ -28,6 +31,9 @@ def import_like_raar() -> None:
     start_log()
     settings = settings_from(os.environ, Path.cwd())
     _prepare_archive(settings.channels[CHANNEL])
+    options.open_catalogue(settings)
+    with closing(database):
+        require_same_archive(settings.channels[CHANNEL])
     run_batch(settings)
 
 
