@@ -7,7 +7,7 @@ from shared.db import broadcasts, bulk
 from shared.db.models import Broadcast, Event, File
 from shared.domain.limits import LONGEST_BROADCAST
 from shared.domain.spans import Span
-from shared.raar.values import Entry
+from shared.raar.values import Entry, folded
 
 
 def names_given(broadcast_ids: Iterable[int]) -> dict[int | None, set[str]]:
@@ -33,8 +33,21 @@ class Authors:
         names = names_given(rows)
         authors = [row for row in rows.values() if names[row.id]]  # of two with one name, the newer counts
         self._by_name = {name: row for row in authors for name in names[row.id]}
-        self._by_span = {span: row for row in authors for span in (row.slot.span, row.span)}
+        self._by_span: dict[Span, list[Broadcast]] = defaultdict(list)
+        for row in authors:
+            for own in {row.slot.span, row.span}:
+                self._by_span[own].append(row)
+        # Those that have a row in RAAR, or are about to need one.
+        self.claimants = [
+            row
+            for row in rows.values()
+            if not row.cancelled and (row.outputs or broadcasts.is_unsettled(row))
+        ]
 
     def of(self, entry: Entry) -> Broadcast | None:
         named = (self._by_name[location] for location in entry.files if location in self._by_name)
-        return max(named, key=lambda row: row.id, default=None) or self._by_span.get(entry.span)
+        # A row without files may still be that of the show which had this time before.
+        timely = self._by_span.get(entry.span, [])
+        return max(named, key=lambda row: row.id, default=None) or max(
+            timely, key=lambda row: (folded(row.show) == folded(entry.show), row.id), default=None
+        )

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 import peewee
 
@@ -21,7 +20,7 @@ from shared.domain.time import Instant, local
 from shared.domain.wall_clock import instants
 from shared.errors import SystemFault
 from shared.logs import printable
-from shared.raar.values import Encoding, Entry, Wording, encodings_for
+from shared.raar.values import Encoding, Entry, Wording, encodings_for, folded
 from shared.storage import join
 
 CONNECT_SECONDS = 5
@@ -70,7 +69,7 @@ class Raar:
         return next((name for (name,) in self._run("SELECT name FROM shows WHERE id = ?", show_id)), None)
 
     def formats_of(self, show: str) -> list[Format]:
-        _, profile = self._shows.get(_folded(show)) or (None, self._default_profile())
+        _, profile = self._shows.get(folded(show)) or (None, self._default_profile())
         rows = self._run(
             "SELECT codec, initial_bitrate, initial_channels FROM archive_formats"
             " WHERE profile_id = ? ORDER BY codec",
@@ -120,6 +119,13 @@ class Raar:
     def give_to_show(self, entry_id: int, slot: Slot) -> None:
         self._run("UPDATE broadcasts SET show_id = ? WHERE id = ?", self._show_id(slot), entry_id)
 
+    def reword(self, entry_id: int, wording: Wording) -> None:
+        self._run(
+            "UPDATE broadcasts SET label = ?, people = ?, details = ?, updated_at = ? WHERE id = ?",
+            *(wording.label, wording.people or None, wording.details or None, _stamp(clock.now())),
+            entry_id,
+        )
+
     def remove(self, entry_id: int) -> None:
         self._unlink_tracks(entry_id)
         self._run("DELETE FROM broadcasts WHERE id = ?", entry_id)
@@ -135,7 +141,7 @@ class Raar:
     def _shows(self) -> dict[str, tuple[int, int]]:
         """Id and profile by name. SQLite could fold ASCII letters only."""
         rows = self._run("SELECT name, id, profile_id FROM shows ORDER BY id DESC")
-        return {_folded(name): (show_id, profile) for name, show_id, profile in rows}
+        return {folded(name): (show_id, profile) for name, show_id, profile in rows}
 
     @cached_property
     def _playback_formats(self) -> dict[Encoding, int]:
@@ -150,25 +156,24 @@ class Raar:
         return int(min(rows)[0])
 
     def _show_id(self, slot: Slot) -> int:
-        if known := self._shows.get(_folded(slot.show)):
+        if known := self._shows.get(folded(slot.show)):
             return known[0]
         own = {"name": slot.show, "details": slot.details or None, "profile_id": self._default_profile()}
         return self._insert("shows", **own, updated_at=_stamp(clock.now()))
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         rows = self._run(
-            "SELECT broadcasts.id, started_at, finished_at, label, people, details,"
-            " path, codec, bitrate, channels"
-            f" FROM broadcasts LEFT JOIN audio_files ON broadcast_id = broadcasts.id WHERE {condition}",
+            "SELECT broadcasts.id, started_at, finished_at, shows.name, label, people, broadcasts.details,"
+            " path, codec, bitrate, channels FROM broadcasts LEFT JOIN shows ON show_id = shows.id"
+            f" LEFT JOIN audio_files ON broadcast_id = broadcasts.id WHERE {condition}",
             *values,
         )
         entries: dict[int, Entry] = {}
         files: dict[int, dict[str, Encoding]] = defaultdict(dict)
-        for entry_id, start, end, label, people, details, path, *encoding in rows:
+        for entry_id, start, end, show, label, people, details, path, *encoding in rows:
             wording = Wording(label or "", people or "", details or "")
-            entries[entry_id] = Entry(
-                entry_id, Span(_instant(start), _instant(end)), wording, files[entry_id]
-            )
+            span = Span(_instant(start), _instant(end))
+            entries[entry_id] = Entry(entry_id, span, show or "", wording, files[entry_id])
             if path:
                 files[entry_id][join(self._archive, path)] = Encoding(*encoding)
         return list(entries.values())
@@ -191,10 +196,6 @@ class Raar:
     def _run(self, statement: str, *values: object) -> list[Any]:
         cursor = self._database.execute_sql(statement.replace("?", self._database.param), values)
         return list(cursor.fetchall()) if cursor.description else []
-
-
-def _folded(name: str) -> str:
-    return " ".join(normalize("NFC", name).casefold().split())
 
 
 def _stamp(at: Instant) -> str:

@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 from shared.db import broadcasts, bulk, jobs
 from shared.db.models import Broadcast, File, Job
+from shared.domain.spans import Span
+from shared.domain.time import SECOND
 from shared.raar.access import raar_of
 from shared.raar.database import Raar
-from shared.raar.values import Entry, encoding_of
+from shared.raar.values import Entry, encoding_of, start_of
 from shared.settings import Channel
 from shared.storage import store_for
 
@@ -54,8 +56,17 @@ def excused(channel: Channel, faults: Mapping[str, str], strangers: Collection[s
     with raar_of(channel) as raar:
         listed = {location for entry in raar.entries_listing(strangers) for location in entry.files}
         entries: dict[int | None, Entry | None] = {row.id: entry_of(raar, row) for row in owners}
-    return listed.intersection(strangers) | {
-        file.location
-        for file in files
-        if (entry := entries.get(file.broadcast_id)) and is_downgraded(file.location, entry)
-    }
+        homes = {
+            file.location: entries.get(file.broadcast_id) or _entry_by_name(raar, file) for file in files
+        }
+    downgraded = {location for location, entry in homes.items() if entry and is_downgraded(location, entry)}
+    return listed.intersection(strangers) | downgraded
+
+
+def _entry_by_name(raar: Raar, file: File) -> Entry | None:
+    """An adopted file may have no broadcast, or one whose length is rounded to the minute."""
+    if not file.foreign or (start := start_of(file.location)) is None:
+        return None
+    return next(
+        (each for each in raar.entries_during(Span(start, start + SECOND)) if each.span.start == start), None
+    )

@@ -1,15 +1,16 @@
 """Making RAAR's rows follow a broadcast's files. Doing it again changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from shared.db import broadcasts
 from shared.db.models import Broadcast, File, Place
+from shared.domain.spans import Span
 from shared.domain.time import HOUR, local
 from shared.raar.authorship import Authors, names_given
 from shared.raar.database import Raar
-from shared.raar.values import Entry, encoding_of, wording_of
+from shared.raar.values import Entry, encoding_of, with_edits, wording_of
 from shared.settings import Channel
 from shared.storage import store_for
 
@@ -22,7 +23,9 @@ class Outcome(NamedTuple):
 
 
 def follow(raar: Raar, channel: Channel, broadcast: Broadcast) -> Outcome:
-    before = _neighbourhood(raar, channel, broadcast)
+    around = broadcast.reach.widened(FURTHEST_MOVE)
+    authors = Authors(channel.name, around)
+    before = _neighbourhood(raar, broadcast, around, authors)
     # Any neighbour's withdrawal is carried out here too, so that the order of the jobs does not matter.
     rows = {left: author for entry, author in before.items() if (left := _tidied(raar, entry, author))}
     if _is_withdrawn(broadcast):
@@ -31,7 +34,7 @@ def follow(raar: Raar, channel: Channel, broadcast: Broadcast) -> Outcome:
     if not broadcast.archived:
         return Outcome()
     own = next((entry for entry, author in rows.items() if author == broadcast), None)
-    own = own or next((entry for entry, author in rows.items() if _is_heir(broadcast, entry, author)), None)
+    own = own or _inheritance(broadcast, rows, authors.claimants)
     in_the_way = [entry for entry in rows if entry != own and entry.span.overlaps(broadcast.span)]
     named = [file.location for file in broadcasts.final(broadcasts.files_of(broadcast.id))]
     present = [location for location in named if store_for(location).stamp(location)]
@@ -43,10 +46,10 @@ def follow(raar: Raar, channel: Channel, broadcast: Broadcast) -> Outcome:
     return _enter(raar, broadcast, own, rows[own] if own else None, present)
 
 
-def _neighbourhood(raar: Raar, channel: Channel, broadcast: Broadcast) -> dict[Entry, Broadcast | None]:
+def _neighbourhood(
+    raar: Raar, broadcast: Broadcast, around: Span, authors: Authors
+) -> dict[Entry, Broadcast | None]:
     """The rows around the broadcast, each with the broadcast for which offair entered it."""
-    around = broadcast.reach.widened(FURTHEST_MOVE)
-    authors = Authors(channel.name, around)
     named = raar.entries_listing(names_given([broadcast.id])[broadcast.id])
     rows = {entry: authors.of(entry) for entry in raar.entries_during(around)}
     return rows | {entry: authors.of(entry) or broadcast for entry in named}
@@ -81,11 +84,22 @@ def _belongs_to(location: str, author: Broadcast) -> bool:
     return bool(file.foreign or (file.broadcast_id == author.id and not _is_withdrawn(author)))
 
 
-def _is_heir(broadcast: Broadcast, entry: Entry, author: Broadcast | None) -> bool:
-    """Whether the broadcast is what became of the row's, by a move or by a new name."""
-    if entry.files or not (author and _is_withdrawn(author)):
-        return False
-    return entry.span == broadcast.span or author.show == broadcast.show
+def _inheritance(
+    broadcast: Broadcast, rows: Mapping[Entry, Broadcast | None], claimants: Sequence[Broadcast]
+) -> Entry | None:
+    """The row of the broadcast that this one was before a move, or else before a new name."""
+    left = {
+        entry: author.show
+        for entry, author in rows.items()
+        if author and _is_withdrawn(author) and not entry.files
+    }
+    moved = [entry for entry, show in left.items() if show == broadcast.show]
+    # A show that has only moved away takes its text with it.
+    elsewhere = {each.show for each in claimants if each not in rows.values()}
+    renamed = [
+        entry for entry, show in left.items() if entry.span == broadcast.span and show not in elsewhere
+    ]
+    return min(moved or renamed, key=lambda entry: abs(entry.span.start - broadcast.start), default=None)
 
 
 def _enter(
@@ -97,6 +111,8 @@ def _enter(
         raar.move(entry_id, broadcast.span)
     if author and author.show != broadcast.show:
         raar.give_to_show(entry_id, broadcast.slot)
+    if entry and author and author != broadcast:
+        raar.reword(entry_id, with_edits(wording_of(broadcast.slot), wording_of(author.slot), entry.wording))
     new = {at: encoding for at in files if not (left and at in left.files) and (encoding := encoding_of(at))}
     for location, encoding in new.items():
         raar.add_file(entry_id, location, encoding)

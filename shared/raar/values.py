@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
+from unicodedata import normalize
 
 from shared.domain.slots import Slot
 from shared.domain.spans import Span
+from shared.domain.time import Instant, instant
 
 _ENDING = re.compile(r"\.(\d+)k_(\d+)\.(\w+)\Z")
 
@@ -34,6 +37,7 @@ class Entry:
 
     id: int
     span: Span
+    show: str
     wording: Wording
     files: dict[str, Encoding] = field(hash=False)
 
@@ -42,11 +46,28 @@ def wording_of(slot: Slot) -> Wording:
     return Wording(slot.show, slot.people, slot.details)
 
 
+def with_edits(new: Wording, old: Wording, edited: Wording) -> Wording:
+    """The new text, except where people have changed the old."""
+    return Wording(*(now if was == own else own for now, was, own in zip(new, old, edited, strict=True)))
+
+
+def folded(show: str) -> str:
+    return " ".join(normalize("NFC", show).casefold().split())
+
+
 def encoding_of(location: str) -> Encoding | None:
     """As an archived file's name has it."""
     if not (found := _ENDING.search(location)):
         return None
     return Encoding("aac" if found[3] == "m4a" else found[3], int(found[1]), int(found[2]))
+
+
+def start_of(location: str) -> Instant | None:
+    """As an archived file's name has it."""
+    try:
+        return instant(datetime.strptime(location.rpartition("/")[2].partition("_")[0], "%Y-%m-%dT%H%M%S%z"))
+    except ValueError:
+        return None
 
 
 def encodings_for(archive: Sequence[Encoding], playback: Sequence[Encoding]) -> list[Encoding]:

@@ -238,3 +238,61 @@ def test_a_moved_archive_is_refused_until_it_is_adopted(raar, radio, relocate):
 
     assert raar.dump() == before
     assert "1 file(s) checked, 0 fault(s)" in radio.offair("verify").stdout
+
+
+def listing(raar):
+    """Each row's show, label and details, and the show in its file's name."""
+    rows = raar.execute(
+        "SELECT name, label, broadcasts.details, path FROM broadcasts JOIN shows ON shows.id = show_id"
+        " LEFT JOIN audio_files ON broadcast_id = broadcasts.id ORDER BY started_at"
+    )
+    return [(*texts, path and path.partition("_000_")[2].partition(".")[0]) for *texts, path in rows]
+
+
+def test_edited_text_goes_with_its_show_and_all_else_follows_the_schedule(any_raar, radio):
+    raar = any_raar
+    raar.schedule(("Edited", 0, 10), ("Plain", 10, 20), ("Old", 20, 30))
+    radio.record(0, 30)
+    raar.run()
+    raar.execute("UPDATE broadcasts SET details = 'On ' || label WHERE label != 'Plain'")
+
+    raar.schedule(("Plain", 0, 10), ("Edited", 10, 20), ("New", 20, 30))
+    raar.run()
+    raar.run()  # Plain may have had to wait for Edited to make way
+
+    assert listing(raar) == [
+        ("Plain", "Plain", None, "plain"),
+        ("Edited", "Edited", "On Edited", "edited"),
+        ("New", "New", "On Old", "new"),
+    ]
+
+
+def test_two_edited_shows_that_swap_places_never_get_each_others_sound(raar, radio):
+    raar.schedule(("A", 0, 10), ("B", 10, 20))
+    radio.record(0, 20)
+    raar.run()
+    raar.execute("UPDATE broadcasts SET details = 'On ' || label")
+
+    raar.schedule(("B", 0, 10), ("A", 10, 20))
+
+    assert "2 open problem(s)" in raar.run().stderr
+    assert listing(raar) == [("A", "A", "On A", None), ("B", "B", "On B", None)]
+
+    raar.execute("DELETE FROM broadcasts WHERE label = 'B'")
+    raar.run()
+    raar.run()
+
+    assert listing(raar) == [("B", "B", None, "b"), ("A", "A", "On A", "a")]
+
+
+def test_adopted_files_may_be_downgraded_whatever_the_schedule_says_of_them(raar, radio):
+    unscheduled = raar.add_broadcast("Mix", 0, 20)
+    downgraded, lost = (raar.add_file(unscheduled, "mix", 0, bitrate) for bitrate in (128, 64))
+    raar.run()
+    radio.offair("adopt")
+    raar.remove_file(downgraded)
+    (raar.archive / lost).unlink()
+
+    audit = radio.offair("verify", exits=1).stdout
+
+    assert audit.splitlines()[:-1] == [f"{raar.archive / lost}: it is missing"]
