@@ -9,13 +9,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from shared.db import broadcasts, bulk, channels, recordings
 from shared.db.models import Broadcast, File, Override, Place, Recording, State
+from shared.domain.limits import LONGEST_BROADCAST
 from shared.domain.media import Measurement
 from shared.domain.names import slug
 from shared.domain.outputs import Output
-from shared.domain.plans import Plan
+from shared.domain.plans import Plan, fingerprint
 from shared.domain.slots import Slot
 from shared.domain.spans import Span
 from shared.domain.time import SECOND, Instant, local
+from shared.domain.wall_clock import ALL_TIME
 from shared.errors import BadContent
 from shared.messages import OverrideMessage
 from shared.settings import Channel
@@ -114,9 +116,23 @@ def parse(content: bytes) -> Manifest:
         _require_known(_stated_version(content))
         first = error.errors()[0]
         cause = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
-        raise BadContent(f"it is damaged ({cause}); restore it from a backup, or delete it") from None
+        raise damaged(cause) from None
     _require_known(manifest.version)
+    if not _is_consistent(manifest):
+        raise damaged("its parts do not agree")
     return manifest
+
+
+def damaged(cause: str) -> BadContent:
+    return BadContent(f"it is damaged ({cause}); restore it from a backup, or delete it")
+
+
+def _is_consistent(manifest: Manifest) -> bool:
+    named = manifest.plan.recordings | {each.recording for each in manifest.overrides if each.recording}
+    spans = (manifest.slot.span, manifest.plan.span)
+    return named <= {source.id for source in manifest.sources} and all(
+        ALL_TIME.contains(span) and 0 < span.length <= LONGEST_BROADCAST for span in spans
+    )
 
 
 def _stated_version(content: bytes) -> int:
@@ -248,23 +264,30 @@ def save(channel: Channel, broadcast: Broadcast, manifest: Manifest | None) -> s
         return ""
     store = store_for(path)
     present = store.read(path) if store.stamp(path) else None
-    if present is not None and broadcast.manifest != path and not _is_from(manifest.home, present):
+    if present is not None and broadcast.manifest != path and not _may_replace(manifest, present):
         # A lost catalogue wrote it, and `adopt` is still to learn from it.
-        if not manifest.overrides and all(file.foreign for file in manifest.files):
+        if _is_plain(manifest):
             return ""
-        store.write(path.removesuffix(".json") + SET_ASIDE, present)
+        store.write(f"{path.removesuffix('.json')}.{fingerprint(present)[:8]}{SET_ASIDE}", present)
     content = _adapter().dump_json(manifest, indent=1, exclude_defaults=True) + b"\n"
     if content != present:
         store.write(path, content)
     return path
 
 
-def _is_from(home: Home, content: bytes) -> bool:
-    """Whether this catalogue wrote it, and was stopped before it could note that."""
+def _is_plain(manifest: Manifest) -> bool:
+    """Whether it tells no more than its files' names do."""
+    return not manifest.overrides and all(file.foreign for file in manifest.files)
+
+
+def _may_replace(manifest: Manifest, content: bytes) -> bool:
+    """Whether this catalogue wrote the content, and was stopped before it could note that."""
     try:
-        return parse(content).home == home
+        present = parse(content)
     except BadContent:
         return False
+    # An adoption takes on the lost catalogue's home, even if it could not use every manifest.
+    return present.home == manifest.home and (_is_plain(present) or not _is_plain(manifest))
 
 
 def remove(path: str) -> None:

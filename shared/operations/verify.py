@@ -1,19 +1,23 @@
 """Auditing the archive against the catalogue, both ways."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from shared.db import broadcasts, bulk, events, orders, problems, recordings, roots
+from shared.db import broadcasts, bulk, events, jobs, orders, problems, recordings, roots
 from shared.db.connection import database, transaction
-from shared.db.models import DAMAGED, Broadcast, File, Move, Place, Problem
+from shared.db.models import DAMAGED, Broadcast, File, Job, Move, Place, Problem
+from shared.errors import BadContent
+from shared.operations import manifests
 from shared.raar import downgrades
 from shared.recorders.names import is_passed_over
 from shared.settings import Settings
 from shared.storage import Entry, is_inside, store_for
 
 _SMALL = 4 * 2**20  # files are handed to the threads in batches of at least this many bytes
+_UNKNOWN = "it is not in the catalogue; `offair adopt` enters it"
+_NO_MANIFEST = "this manifest is missing or damaged; `offair verify --repair` has it written again"
 
 
 class Listed(NamedTuple):
@@ -41,15 +45,19 @@ def verify(settings: Settings, progress: Callable[[int, int], None] = lambda don
         for size, found in pool.map(_check_all, _batches(listed)):
             faults |= found
             progress(done := done + size, total)
+        written = database.execute(Broadcast.select(Broadcast.manifest).where(Broadcast.manifest != ""))
+        checks = pool.map(_unusable, bulk.chunks([location for (location,) in written]))
+        unusable = [location for some in checks for location in some]
     known = {file.location for file in listed}
-    present = (entry.location for archive in archives for entry in visible_files(settings, archive, known))
-    strangers = [location for location in present if location not in known]
+    present = (entry for archive in archives for entry in visible_files(settings, archive, known))
+    strangers = {entry.location: entry.fault or _UNKNOWN for entry in present if entry.location not in known}
     for channel in (each for each in settings.channels.values() if each.raar_database):
         excused = downgrades.excused(channel, faults, strangers)
         faults = {location: fault for location, fault in faults.items() if location not in excused}
-        strangers = [location for location in strangers if location not in excused]
+        strangers = {location: fault for location, fault in strangers.items() if location not in excused}
     with transaction():
         faults = _still_true(faults, {file.location: file for file in listed}, strangers)
+        faults |= {row.manifest: _NO_MANIFEST for row in _at_rest(unusable)}
         problems.replace_all(problems.About.ARCHIVE, "", _for_listing(faults, set(strangers), archives))
         vanished = Problem.select().where(Problem.kind == problems.About.VANISHED, ~Problem.acknowledged)
         faults |= {problem.path: "it is missing" for problem in vanished}
@@ -84,6 +92,25 @@ def _check(file: Listed) -> str:
     return "" if file.sha256 in ("", found) else "it no longer has its checksum"
 
 
+def _unusable(locations: list[str]) -> list[str]:
+    return [location for location in locations if not _is_manifest(location)]
+
+
+def _is_manifest(location: str) -> bool:
+    try:
+        manifests.parse(store_for(location).read(location))
+    except (BadContent, OSError):
+        return False
+    return True
+
+
+def _at_rest(locations: list[str]) -> list[Broadcast]:
+    """The broadcasts of these manifests, but for those whose manifest is about to be written anyway."""
+    rows = bulk.where_in(Broadcast, Broadcast.manifest, locations)
+    finishing = {job.broadcast_id for job in Job.select().where(Job.kind == jobs.Kind.FINISH, ~Job.parked)}
+    return [row for row in rows if row.id not in finishing]
+
+
 def visible_files(settings: Settings, archive: str, known: Container[str] = ()) -> Iterator[Entry]:
     """An archive's files, without those of inboxes or recycling that lie inside it."""
     store = store_for(archive)
@@ -96,14 +123,16 @@ def visible_files(settings: Settings, archive: str, known: Container[str] = ()) 
             yield entry
 
 
-def _still_true(faults: dict[str, str], listed: dict[str, Listed], strangers: list[str]) -> dict[str, str]:
+def _still_true(
+    faults: dict[str, str], listed: dict[str, Listed], strangers: Mapping[str, str]
+) -> dict[str, str]:
     """Workers may have moved files while these were read."""
     moves = list(Move.select())
     moving = {move.target for move in moves}
     moving |= {file.location for file in bulk.where_in(File, File.id, (move.file_id for move in moves))}
     now = {file.location: file for file in bulk.where_in(File, File.location, [*faults, *strangers])}
     true = {at: fault for at, fault in faults.items() if at in now and now[at].sha256 == listed[at].sha256}
-    true |= {at: "it is not in the catalogue; `offair adopt` enters it" for at in strangers if at not in now}
+    true |= {at: fault for at, fault in strangers.items() if at not in now}
     return {location: fault for location, fault in sorted(true.items()) if location not in moving}
 
 
@@ -120,6 +149,11 @@ def repair(audit: Audit, by: str) -> int:
     """Have faulty files made again where their sources allow. Returns how many that is."""
     count = 0
     with transaction():
+        for row in _at_rest([location for location, fault in audit.faults.items() if fault == _NO_MANIFEST]):
+            broadcasts.forgive([row.id])
+            jobs.request(jobs.Kind.FINISH, row.id, row.id)
+            events.record(events.event("repair", row.manifest, "it is missing or damaged", row.id, actor=by))
+            count += 1
         for file in bulk.where_in(File, File.location, audit.faults):
             broadcast = Broadcast.get_or_none(Broadcast.id == file.broadcast_id)
             if broadcast and broadcast.plan and not (file.foreign or file.recording_id):

@@ -3,6 +3,9 @@
 import json
 import shutil
 
+import pytest
+
+from tests.support import video
 from tests.support.station import file_of, only, statuses
 
 
@@ -112,11 +115,13 @@ def test_an_override_made_before_adopting_does_not_erase_the_older_ones(radio):
     radio.configure(("Absent", 0, 60), since=radio.start_time.date().isoformat())
     radio.offair("override", "dismiss", "rabe", radio.when(0))
     radio.offair("run")
-    lose_database(radio)
-    radio.offair("override", "accept", "rabe", radio.when(0))
-    assert statuses(radio.run()) == ["missing"]
+    for _ in range(2):
+        lose_database(radio)
+        radio.offair("override", "accept", "rabe", radio.when(0))
+        assert statuses(radio.run()) == ["missing"]
     radio.offair("adopt")
-    radio.offair("override", "undo", "rabe", radio.when(0))
+    for _ in range(2):
+        radio.offair("override", "undo", "rabe", radio.when(0))
     assert statuses(radio.run()) == ["dismissed"]
     assert len(manifests(radio)) == 1
 
@@ -170,3 +175,134 @@ def test_a_bucket_is_rebuilt_into_postgres_after_its_sources_are_deleted(radio, 
     assert "1 broadcast(s) recognised" in radio.offair("adopt").stdout
     assert radio.run() == before
     assert "2 file(s) checked, 0 fault(s)" in radio.offair("verify").stdout
+
+
+EARLY, LATE = {"name": "Early", "end": "17:31"}, {"name": "Late", "start": "17:31", "end": "17:32"}
+BY_SHOW = {"master": "YYYYMMDD_SHOW"}
+
+
+def archive_neighbours(tv):
+    """The late show's recording reaches into the early show, whose manifest therefore lists it."""
+    tv.configure(EARLY, LATE, paths=BY_SHOW)
+    tv.record("early", 0, 60)
+    late = tv.record("late", 55, 120)
+    tv.offair("run")
+    return late
+
+
+def test_an_episode_whose_manifest_is_damaged_is_no_duplicate_of_its_neighbour(tv):
+    archive_neighbours(tv)
+    manifests(tv)[1].write_text("{")
+    files = untouched(tv)
+    lose_database(tv)
+    tv.configure(EARLY, paths=BY_SHOW)  # the late show has left the schedule since
+
+    assert "1 broadcast(s) recognised" in tv.offair("adopt").stdout
+    tv.offair("run")
+
+    assert untouched(tv) == files
+
+
+def test_a_neighbours_outdated_manifest_does_not_say_what_an_episode_holds(tv):
+    replaced = archive_neighbours(tv)
+    tv.record("closer", 60, 120)
+    tv.offair("run")
+    for path in tv.files("recycle"):
+        path.unlink()
+    tv.dropped = {
+        path: checksum for path, checksum in tv.dropped.items() if checksum not in replaced.values()
+    }
+    rebuild(tv)
+
+    tv.offair("override", "clip", "ABC", f"{tv.day}T17:31", "--start", "17:31:20", "--end", "17:31:40")
+    tv.offair("run")
+
+    pictures = video.read_video(only(list(tv.root.glob("archive/*_late.ts"))), tv.start_time)
+    assert (
+        set(range(80 * video.FPS, 100 * video.FPS))
+        <= set(pictures)
+        <= set(range(78 * video.FPS, 102 * video.FPS))
+    )
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "fault"),
+    [
+        ("sources", {"id": 99}, "it is damaged"),
+        ("outputs", {"stem": "/elsewhere"}, "it is damaged"),
+        ("files", {"path": "long" * 99}, "it cannot be read"),
+    ],
+)
+def test_a_manifest_that_is_good_json_but_of_no_use_is_left_as_it_is(radio, part, change, fault):
+    radio.configure(("A", 0, 10), ("B", 10, 20))
+    radio.record(0, 20)
+    radio.offair("run")
+    content = json.loads((damaged := manifests(radio)[0]).read_text())
+    content[part][0] |= change
+    damaged.write_text(json.dumps(content))
+    lose_database(radio)
+
+    assert f"{damaged}: {fault}" in radio.offair("adopt").stdout
+    assert statuses(radio.run()) == ["complete"] * 2
+    assert json.loads(damaged.read_text()) == content
+
+
+def test_recycling_must_be_there_and_may_have_moved_out_of_the_archive(tv):
+    tv.configure({"end": "17:31"}, recycle="archive/.bin")
+    first = tv.record("first", 0, 60)
+    tv.offair("run")
+    tv.record("chosen", 0, 20, inbox="elsewhere")
+    tv.offair("override", "replace", "ABC", tv.day, "elsewhere/chosen.ts")
+    tv.offair("run")
+    lose_database(tv)
+    (tv.root / "archive/.bin").rename(tv.root / "unmounted")
+    tv.configure({"end": "17:31"})
+
+    assert "may be unmounted" in tv.offair("adopt", exits=1).stderr
+    (tv.root / "unmounted").rename(tv.root / "recycle")
+    assert "found in recycling" not in tv.offair("adopt").stdout, "the manifest tells of it"
+    tv.offair("override", "undo", "ABC", tv.day)
+    tv.offair("run")
+
+    assert tv.checksums("archive") == set(first.values())
+
+
+def test_verify_names_lost_manifests_and_has_them_written_again(radio):
+    radio.configure(("A", 0, 10), ("B", 10, 20), ("C", 20, 30))
+    radio.record(0, 30)
+    radio.offair("run")
+    gone, damaged, _ = manifests(radio)
+    gone.unlink()
+    damaged.write_text("{")
+
+    *faults, _, repairs = radio.offair("verify", "--repair", exits=1).stdout.splitlines()
+    radio.offair("run")
+
+    assert sorted(line.partition(": ")[0] for line in faults) == [str(gone), str(damaged)]
+    assert repairs.startswith("2 will be made again")
+    radio.offair("verify")
+    assert statuses(rebuild(radio)) == ["complete"] * 3
+
+
+def test_vanished_files_that_are_put_back_return_to_their_broadcasts(radio):
+    shows, formats = [("All", 0, 10), ("One", 10, 20)], ["mp3:64k:1", "mp3:32k:1"]
+    radio.configure(*shows, formats=formats)
+    radio.dropped.pop(radio.record(0, 20))
+    before = radio.run()
+    only(radio.files("main")).unlink()
+    away = {path: path.rename(radio.root / path.name) for path in radio.files("archive")[:3]}
+    radio.configure(*shows, formats=formats, tolerance="4s")  # so that the run looks at them again
+    assert len(radio.run()["problems"]) == 3
+
+    for path, kept in away.items():
+        kept.rename(path)
+    radio.offair("adopt")
+    after = radio.run()
+
+    assert (statuses(after), after["problems"]) == (["complete"] * 2, [])
+    assert checksums(after) == checksums(before)
+    radio.offair("verify")
+
+
+def checksums(report):
+    return [{file["path"]: file["sha256"] for file in each["files"]} for each in report["broadcasts"]]

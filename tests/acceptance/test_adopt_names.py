@@ -1,6 +1,7 @@
 """An archive that offair did not write is catalogued by its files' names."""
 
 import json
+import os
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -151,3 +152,19 @@ def test_an_interrupted_adoption_hashes_only_what_is_left(tv, monkeypatch):
     assert bytes_hashed() == 0
     connection.database.close()
     assert [len(each["files"]) for each in between(tv, "1990-01-01", "1990-12-31")] == [4] * 60
+
+
+def test_odd_names_are_catalogued_or_named_with_their_cause(radio):
+    radio.configure()
+    put(radio, 'it\'s 100% "ours"?.mp3', "two\nlines.mp3", "cafe\u0301/back\\slash")
+    (radio.root / "archive" / os.fsdecode(b"caf\xe9.mp3")).write_text("Latin-1")
+    (radio.root / "archive/1999").symlink_to(radio.root / "main")
+
+    assert "3 other file(s)" in radio.offair("adopt").stdout
+    *faults, total = radio.offair("verify", exits=1).stdout.splitlines()
+
+    assert [line.rpartition(": ")[2].partition(";")[0] for line in faults] == [
+        "it is a link that leads outside the folder",
+        "its name is not UTF-8",
+    ]
+    assert total == "3 file(s) checked, 2 fault(s)"

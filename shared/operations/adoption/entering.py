@@ -15,7 +15,7 @@ from shared.domain.plans import Mandate, as_found
 from shared.domain.slots import Slot
 from shared.domain.spans import union
 from shared.domain.time import DAY, local
-from shared.operations.adoption import airings
+from shared.operations.adoption import airings, returning
 from shared.operations.adoption.inventory import Inventory, Stranger, hashed, is_unplaced
 from shared.operations.adoption.naming import Name, Names, Role
 from shared.operations.adoption.task import Count, Task
@@ -75,8 +75,10 @@ def _enter(
     }
     with transaction():
         files = _rows(batch)
+        returning.take_back(files)
+        unplaced = {location: file for location, file in files.items() if is_unplaced(file)}
         for names, own in named.items():
-            theirs = [(files[location], name) for location, name in own.items() if location in files]
+            theirs = [(unplaced[at], name) for at, name in own.items() if at in unplaced]
             _Placing(task, names, listed[names], theirs).place()
         pieces = {at for own in named.values() for at, name in own.items() if name.role == Role.PIECE}
         _save(task, [file for file in files.values() if file.id is None or file.broadcast_id], pieces)

@@ -1,6 +1,6 @@
 """Finding manifests that the catalogue does not know, and the files that they list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -8,7 +8,6 @@ from shared.db.connection import database
 from shared.db.models import Broadcast, Place
 from shared.domain.limits import FIRST_DAY, LAST_DAY, LONGEST_BROADCAST
 from shared.domain.time import DAY, midnight
-from shared.domain.wall_clock import ALL_TIME
 from shared.errors import BadContent
 from shared.operations import manifests
 from shared.operations.manifests import Home, ListedFile, ListedSource, Manifest
@@ -26,6 +25,7 @@ class Reading:
     manifest: Manifest | None = None
     absent: frozenset[str] = frozenset()  # files that it has in the archive, and that are not there
     fault: str = ""
+    lacks_recycled: bool = False  # some files that it has in recycling are not there
 
 
 class Relocation:
@@ -37,11 +37,11 @@ class Relocation:
         pairs = [(home.archive, channel.archive), (home.recycle, channel.recycle)]
         pairs += [*zip(left, entered, strict=False), *((inbox, inbox) for inbox in channel.inboxes)]
         self._pairs = sorted(pairs, key=lambda pair: -len(pair[0]))
-        self._archive = channel.archive
+        self._archive = home.archive
 
     def path(self, path: str) -> str:
-        if not path.startswith(("/", S3)):
-            return path and join(self._archive, path)
+        if path and not path.startswith(("/", S3)):
+            path = join(self._archive, path)  # an inbox or recycling may have moved out of it
         return next((new + path[len(old) :] for old, new in self._pairs if is_inside(path, old)), path)
 
     def file(self, file: ListedFile) -> ListedFile:
@@ -89,7 +89,7 @@ def read(channel: Channel, location: str) -> Reading:
         return _as_of_today(channel, location, manifest)
     except BadContent as error:
         return Reading(location, fault=str(error))
-    except (PermissionError, FileNotFoundError) as error:
+    except OSError as error:
         return Reading(location, fault=f"it cannot be read: {error.strerror}")
 
 
@@ -100,33 +100,34 @@ def _as_of_today(channel: Channel, location: str, manifest: Manifest) -> Reading
         replace(each, stem=move.path(each.stem)) for each in manifest.outputs
     )
     sources = [move.source(source) for source in manifest.sources]
-    _check(manifest, [move.is_own(output.stem) for output in outputs or ()])
+    if not all(move.is_own(output.stem) for output in outputs or ()):
+        raise manifests.damaged("it names files outside the archive")
+    sources = [_without_others_episodes(source, files) for source in sources]
     listed = {file.path: file for file in (*files, *(part for each in sources for part in each.files))}
     listed = {path: file for path, file in listed.items() if move.is_own(path)}
-    found = {path: now for path, file in listed.items() if (now := _find(file))}
-    # The archive's files are catalogued whatever has become of them, so that `verify` can tell.
-    archived = {path: file for path, file in listed.items() if file.place == Place.ARCHIVE}
+    # Its own files are catalogued whatever has become of them, so that `verify` can tell.
+    pieces = (part for each in sources if each.id in manifest.plan.recordings for part in each.files)
+    archived = {
+        file.path: file for file in (*files, *pieces) if file.place == Place.ARCHIVE and file.path in listed
+    }
+    found = {path: now for path, file in listed.items() if (now := _find(file, any_size=path in archived))}
     kept = archived | found
     sources = [_with_what_is_left(source, kept) for source in sources]
     own = tuple(file for file in files if file.path in kept)
     today = replace(manifest, files=own, sources=tuple(sources), outputs=outputs)
-    return Reading(location, today, frozenset(archived.keys() - found.keys()))
+    lacks_recycled = any(file.place == Place.RECYCLED and path not in found for path, file in listed.items())
+    return Reading(location, today, frozenset(archived.keys() - found.keys()), lacks_recycled=lacks_recycled)
 
 
-def _check(manifest: Manifest, paths_are_own: list[bool]) -> None:
-    named = manifest.plan.recordings | {each.recording for each in manifest.overrides if each.recording}
-    spans = (manifest.slot.span, manifest.plan.span)
-    if not (
-        all(paths_are_own)
-        and named <= {source.id for source in manifest.sources}
-        and all(ALL_TIME.contains(span) and 0 < span.length <= LONGEST_BROADCAST for span in spans)
-    ):
-        raise BadContent("it is damaged (its parts do not agree); restore it from a backup, or delete it")
+def _without_others_episodes(source: ListedSource, own: Sequence[ListedFile]) -> ListedSource:
+    """Only a broadcast's own manifest tells what has its final name: a neighbour's may be out of date."""
+    named = {part.path for part in source.files if part.place == Place.ARCHIVE and part.recipe}
+    return source if named <= {file.path for file in own} else replace(source, files=())
 
 
-def _find(file: ListedFile) -> ListedFile | None:
+def _find(file: ListedFile, *, any_size: bool = False) -> ListedFile | None:
     stamp = store_for(file.path).stamp(file.path)
-    if stamp and (stamp.size == file.bytes or file.place == Place.ARCHIVE):
+    if stamp and (stamp.size == file.bytes or any_size):
         return file
     if file.place == Place.INBOX and not file.ending:
         return _find(replace(file, path=imported_name(file.path), place=Place.IMPORTED))

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from heapq import merge
 
 from shared import clock
 from shared.db import broadcasts, bulk, channels, events, jobs, recordings, roots
 from shared.db.connection import transaction
 from shared.db.models import Broadcast, ChannelState, Event, Override, Place, Recording
-from shared.errors import UsageError
+from shared.errors import SystemFault, UsageError
 from shared.operations import manifests
 from shared.operations.adoption import airings, reading
 from shared.operations.adoption.reading import Reading
@@ -16,7 +17,7 @@ from shared.operations.adoption.sources import Holdings
 from shared.operations.adoption.task import Count, Task
 from shared.operations.manifests import Manifest
 from shared.settings import Channel
-from shared.storage import is_inside
+from shared.storage import is_inside, store_for
 
 
 def restore(task: Task, channel: Channel) -> Iterator[str]:
@@ -27,6 +28,8 @@ def restore(task: Task, channel: Channel) -> Iterator[str]:
         yield from (f"{each.location}: {each.fault}" for each in batch if each.fault)
         if not (sound := [(each, each.manifest) for each in batch if each.manifest]):
             continue
+        if any(each.lacks_recycled for each in batch):
+            _require_recycling(channel)
         roots.require(channel)
         with transaction():
             restored = _Batch(task, channel, sound).enter()
@@ -39,6 +42,16 @@ def restore(task: Task, channel: Channel) -> Iterator[str]:
     if first_run < own_first_run:
         with transaction():
             ChannelState.update(first_run=first_run).where(ChannelState.name == channel.name).execute()
+
+
+def _require_recycling(channel: Channel) -> None:
+    """An empty catalogue cannot know that the folder once had its marker, but the manifests do."""
+    marker = roots.marker(channel.recycle)
+    if not store_for(marker).stamp(marker):
+        raise SystemFault(
+            f"manifests list files in {channel.recycle}, which has no marker and may be unmounted; "
+            f"mount it, or if those files are gone for good, create the file {marker}"
+        )
 
 
 class _Batch:
@@ -144,11 +157,10 @@ class _Batch:
             for each in manifest.overrides
             if each.message.id not in known
         ]
-        is_before = bool(restored and later) and restored[0].received_at < later[0].received_at
-        overrides = restored + later if is_before else later + restored
+        overrides = list(merge(later, restored, key=lambda each: each.received_at))
         Override.delete().where(Override.broadcast_id == row.id).execute()
         bulk.insert(overrides)
-        self._overrides += restored
+        self._overrides = [each for each in self._overrides if each.broadcast_id != row.id] + overrides
         self._log += [self._logged(override, row) for override in restored]
         self._task.counts[Count.OVERRIDES] += len(restored)
         return overrides
