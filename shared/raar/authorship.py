@@ -9,12 +9,14 @@ from shared.domain.limits import LONGEST_BROADCAST
 from shared.domain.spans import Span
 from shared.raar.values import Entry, folded
 
+_NAMINGS = ("filed", "restored")
+
 
 def names_given(broadcast_ids: Iterable[int]) -> dict[int | None, set[str]]:
     """Each broadcast's final names, past and present. A name is logged before RAAR hears of it."""
     names: dict[int | None, set[str]] = defaultdict(set)
     for some in bulk.chunks(broadcast_ids):
-        for event in Event.select().where(Event.broadcast_id.in_(some), Event.action == "filed"):
+        for event in Event.select().where(Event.broadcast_id.in_(some), Event.action.in_(_NAMINGS)):
             names[event.broadcast_id].add(event.subject)
         for file in broadcasts.final(File.select().where(File.broadcast_id.in_(some), ~File.foreign)):
             names[file.broadcast_id].add(file.location)

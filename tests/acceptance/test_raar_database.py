@@ -296,3 +296,22 @@ def test_adopted_files_may_be_downgraded_whatever_the_schedule_says_of_them(raar
     audit = radio.offair("verify", exits=1).stdout
 
     assert audit.splitlines()[:-1] == [f"{raar.archive / lost}: it is missing"]
+
+
+def test_rows_still_follow_their_files_after_the_catalogue_is_rebuilt(raar, radio):
+    raar.schedule(("Clipped", 0, 10), ("Moved", 60, 70), ("Gone", 80, 90))
+    radio.record(0, 90)
+    raar.run()
+    for path in raar.archive.glob(".offair/offair.db*"):
+        path.unlink()
+    raar.run()  # cron does not wait for the adoption
+    radio.offair("adopt")
+    raar.run()
+
+    raar.schedule(("Clipped", 0, 10), ("Moved", 62, 72))
+    times = ("--start", f"{radio.at(2):%T}", "--end", f"{radio.at(8):%T}")
+    radio.offair("override", "clip", "radio", radio.when(0), *times)
+
+    assert "0 open problem(s)" in raar.run().stderr
+    assert raar.broadcasts() == [("Clipped", 2, 8), ("Moved", 62, 72)]
+    assert raar.paths() == [flac(raar, "clipped", 2), flac(raar, "moved", 62)]

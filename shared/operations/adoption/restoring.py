@@ -101,6 +101,8 @@ class _Batch:
         sources = self._restore_sources(row, read, manifest, holdings)
         for file in manifest.files:
             holdings.add_product(file, row.id)
+            if not file.foreign:
+                self._log.append(self._task.restored(file.path, row.id))
         overrides = self._restore_overrides(row, manifest, sources)
         cuts = tuple(replace(cut, recording=sources[cut.recording].id) for cut in manifest.plan.cuts)
         # What a run before the adoption made of the broadcast is weighed against this, by planning it again.

@@ -38,6 +38,10 @@ class Task:
     ) -> Event:
         return events.event("adopted", subject, reason, broadcast_id, recording_id, self.by)
 
+    def restored(self, location: str, broadcast_id: int) -> Event:
+        """Stands for the lost entry of its filing, by which RAAR's rows are known once the file has moved."""
+        return events.event("restored", location, "its manifest lists it", broadcast_id, actor=self.by)
+
     def in_parallel(self, work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         """In order. Unlike the pool's own `map`, it takes only a few items ahead."""
         running: deque[Future[U]] = deque()
