@@ -68,6 +68,7 @@ def reconcile(known: Iterable[Known], listing: Listing, zone: tzinfo) -> Changes
     newcomers = Timeline(new if absent else (), lambda slot: slot.span)
     others_absent = Timeline(absent, lambda each: each.slot.span)
     kept_out: set[Slot] = set()
+    settled = Timeline((each.slot.span for each in absent if each.fixed and not each.overridden), Span._make)
     cancelled = []
     for each in absent:
         around = each.slot.span.widened(DAY)
@@ -82,9 +83,9 @@ def reconcile(known: Iterable[Known], listing: Listing, zone: tzinfo) -> Changes
             or (len(repeats) == 1 and _is_alike(slot, each.slot, zone) and _is_move(slot, each.slot, listing))
         ]
         if each.fixed or each.overridden or any(slot.fault for slot in successors if not each.slot.fault):
-            kept_out.update(slot for slot in successors if _keeps_out(each, slot))
+            kept_out.update(slot for slot in successors if _keeps_out(each, slot, settled))
         elif _has_aged_out(each.slot, listing) and (each.slot.origin == "guide" or not successors):
-            kept_out.update(slot for slot in successors if _keeps_out(each, slot))
+            kept_out.update(slot for slot in successors if _keeps_out(each, slot, settled))
             if not each.slot.aged_out and listing.slots:
                 updated.append((each.id, replace(each.slot, aged_out=True)))
         else:
@@ -102,10 +103,12 @@ def _is_move(new: Slot, old: Slot, listing: Listing) -> bool:
     return bool(by_the_day) or new.span.start == listing.known_from
 
 
-def _keeps_out(staying: Known, newcomer: Slot) -> bool:
+def _keeps_out(staying: Known, newcomer: Slot, settled: Timeline[Span]) -> bool:
+    """Another show is kept out only if settled broadcasts hold most of its time."""
     if newcomer.fault or staying.dismissed:
         return False
-    return newcomer.show == staying.slot.show or (staying.fixed and not staying.overridden)
+    taken = total(clip(settled.during(newcomer.span), newcomer.span))
+    return newcomer.show == staying.slot.show or 2 * taken > newcomer.span.length
 
 
 def _has_aged_out(absent: Slot, listing: Listing) -> bool:

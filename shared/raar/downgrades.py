@@ -49,6 +49,12 @@ def kept(channel: Channel, broadcast: Broadcast, named: Sequence[File]) -> list[
     return [file for file in named if not is_downgraded(file.location, entry)]
 
 
+def lacks_sound(channel: Channel, span: Span) -> bool:
+    """Whether RAAR has a broadcast in this time for which it lists no audio file."""
+    with raar_of(channel) as raar:
+        return any(not entry.files for entry in raar.entries_during(span))
+
+
 def excused(channel: Channel, faults: Mapping[str, str], strangers: Collection[str]) -> set[str]:
     """Of an audit's findings, those that are RAAR's doing."""
     files = [file for file in bulk.where_in(File, File.location, faults) if file.channel == channel.name]

@@ -145,6 +145,21 @@ def test_what_raar_imported_is_left_alone_whatever_became_of_its_files(raar, rad
     assert radio.names("main") == [f"{only_copy.stem}_imported.flac"]
 
 
+def test_a_recording_that_raar_marked_without_making_a_file_is_kept(raar, radio):
+    raar.schedule(("Imported", 0, 10), ("Emptied", 10, 20))
+    raar.add_file(raar.add_broadcast("Imported", 0, 10), "imported", 0, 64)
+    raar.add_broadcast("Emptied", 10, 20)
+    served, only_copy = radio.record(0, 10), radio.record(10, 20)
+    del radio.dropped[served]
+    for path in (served, only_copy):
+        path.rename(path.with_stem(f"{path.stem}_imported"))
+    radio.environment["DAYS_TO_KEEP_IMPORTED"] = "0"
+
+    raar.run()
+
+    assert radio.names("main") == [f"{only_copy.stem}_imported.flac"]
+
+
 def test_replacing_what_raar_imported_and_undoing_that_are_both_entered(raar, radio):
     raar.schedule(("Info", 0, 10))
     raars_own = raar.add_file(raar.add_broadcast("Info", 0, 10), "info", 0, 64)

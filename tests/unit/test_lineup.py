@@ -63,6 +63,18 @@ def test_no_change_reaches_a_fixed_broadcast():
     assert changes(NEWS, Slot("Other", span(4000, 6000)), LATE, fixed=True) == ([LATE], [])
 
 
+def test_a_fixed_broadcast_that_overran_does_not_keep_out_the_next_show():
+    following = Slot("Other", span(5000, 7200))
+
+    assert changes(NEWS, following, fixed=True) == ([following], [])
+
+
+def test_fixed_broadcasts_keep_out_a_show_whose_time_they_hold_together():
+    known = [Known(1, NEWS, fixed=True), Known(2, MOVED, fixed=True)]
+
+    assert lineup.reconcile(known, Listing((Slot("Other", span(3600, 7200)),)), UTC).added == []
+
+
 def test_a_mistyped_entry_cancels_nothing():
     mistyped = replace(NEWS, span=span(3600, 7200), fault="line 2")
 

@@ -69,8 +69,15 @@ def _delete_imported(
     for file in _older_than(keep, Place.IMPORTED, channel):
         if not is_due(file) or any(is_inside(resolve(file.location), archive) for archive in archives):
             continue
-        if all(map(is_whole, _archived_in_its_place(file))):
+        if all(map(is_whole, _archived_in_its_place(file))) and not _was_marked_in_vain(channel, file):
             _delete(attempt, channel, file, is_due, f"keep_imported is {spell(keep)}")
+
+
+def _was_marked_in_vain(channel: Channel, file: File) -> bool:
+    """RAAR marks its recordings even when it has made no file, of shows that offair may not know."""
+    recording = Recording.get_by_id(file.recording_id)
+    is_raars = bool(channel.raar_database) and recording.state == State.PASSED
+    return is_raars and downgrades.lacks_sound(channel, recording.span)
 
 
 def _archived_in_its_place(file: File) -> list[int]:
