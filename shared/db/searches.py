@@ -1,8 +1,9 @@
 """The searches for shows that move, which planning weighs against each other."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from shared.db import broadcasts, bulk
 from shared.db.models import Broadcast, Inquiry, Override
@@ -42,9 +43,30 @@ def reweighing(broadcast: Broadcast) -> Iterator[None]:
         broadcasts.replan(other)
 
 
-def without_theme() -> set[int]:
+def exposures(broadcast: Broadcast) -> list[tuple[FindShow, SearchResult]]:
+    """What of its searches can count for other windows. Without their cuts, they answer no question."""
+    rows = Inquiry.select().where(Inquiry.broadcast_id == broadcast.id).order_by(Inquiry.id)
+    found = (
+        (replace(row.question, cuts=()), replace(row.answer, sightings=(), reason=""))
+        for row in (rows if broadcast.slot.search else ())
+        if isinstance(row.question, FindShow) and isinstance(row.answer, SearchResult)
+    )
+    return [each for each in dict.fromkeys(found) if each[1].strays or each[1].rests_on]
+
+
+def restore(broadcast: Broadcast, exposed: Sequence[tuple[FindShow, SearchResult]]) -> None:
+    if exposed:
+        with reweighing(broadcast):
+            for question, answer in exposed:
+                Inquiry.create(broadcast_id=broadcast.id, question=question, answer=answer, answered=True)
+
+
+def without_theme() -> list[Broadcast]:
     """The broadcasts that were searched while their theme or their sound could not be read."""
-    answers = Inquiry.select(Inquiry.broadcast_id, Inquiry.answer)
-    return {
-        row.broadcast_id for row in answers if isinstance(row.answer, SearchResult) and row.answer.unheard
+    unheard = {
+        (row.broadcast_id, row.question.search)
+        for row in Inquiry.select().where(Inquiry.answered)
+        if isinstance(row.question, FindShow) and isinstance(row.answer, SearchResult) and row.answer.unheard
     }
+    rows = bulk.where_in(Broadcast, Broadcast.id, {broadcast_id for broadcast_id, _ in unheard})
+    return [row for row in rows if (row.id, row.slot.search) in unheard]

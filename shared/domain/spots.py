@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shared.domain.cues import Mention, Wording
 from shared.domain.media import Sign
 from shared.domain.slots import Search
-from shared.domain.spans import Span, Spans, Timeline, clip, hull, subtract, union
+from shared.domain.spans import Span, Spans, Timeline, clip, hull, subtract, total, union
 from shared.domain.time import SECOND, Duration, Instant
 
 THEME_REACH = 10 * SECOND  # how near to its cue a theme is sure to be heard, if it was recorded
@@ -124,7 +124,7 @@ def _weighed(spot: Spot, search: Search, evidence: Evidence, length: Duration) -
     """An opening shows every sign that is configured and can be checked there. A promo seldom does."""
     mention, playing = spot.mention, spot.playing
     if playing is None:
-        return _cue_alone(spot, search, evidence)
+        return _cue_alone(spot, search, evidence, length)
     if mention and mention.wording is Wording.EXACT and spot.is_close_pair:
         return spot
     if playing.extent is Extent.PART:
@@ -136,13 +136,15 @@ def _weighed(spot: Spot, search: Search, evidence: Evidence, length: Duration) -
     return spot
 
 
-def _cue_alone(spot: Spot, search: Search, evidence: Evidence) -> Spot:
+def _cue_alone(spot: Spot, search: Search, evidence: Evidence, length: Duration) -> Spot:
     if search.theme and not evidence.theme_fault:
         if subtract([Span(spot.at, spot.at).widened(THEME_REACH)], evidence.recorded):
             return spot.doubted(Standing.POSSIBLE, "the theme may not have been recorded")
         return spot.doubted(Standing.UNLIKELY, "no theme there")
     if spot.mention and spot.mention.wording < Wording.EXACT:
         return spot.doubted(Standing.POSSIBLE, "misspelt, or cut by a break in the recording")
+    if total(subtract(evidence.uncaptioned, [Span(spot.at, spot.at + length)])) > length // 2:
+        return spot.doubted(Standing.POSSIBLE, "the show may be in a recording that has no captions")
     return spot
 
 

@@ -7,13 +7,13 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
-from shared.db import broadcasts, bulk, channels, recordings
+from shared.db import broadcasts, bulk, channels, recordings, searches
 from shared.db.models import Broadcast, File, Override, Place, Recording, State
 from shared.domain.limits import LONGEST_BROADCAST
-from shared.domain.media import Measurement
+from shared.domain.media import Measurement, SearchResult
 from shared.domain.names import slug
 from shared.domain.outputs import Output
-from shared.domain.plans import Plan, fingerprint
+from shared.domain.plans import FindShow, Plan, fingerprint
 from shared.domain.slots import Slot
 from shared.domain.spans import Span
 from shared.domain.time import SECOND, Instant, local
@@ -102,6 +102,7 @@ class Manifest:
     plan: Plan
     outputs: tuple[Output, ...] | None  # with stems relative to the archive
     home: Home
+    searches: tuple[tuple[FindShow, SearchResult], ...] = ()  # which bear on other windows
 
 
 @cache
@@ -173,6 +174,7 @@ def describe(channel: Channel, broadcast: Broadcast, overrides: Sequence[Overrid
     used = broadcast.plan.recordings | {each.recording_id for each in overrides if each.recording_id}
     sources = _sources(channel, broadcast, used)
     manifest = assemble(channel, home_of(channel), broadcast, files, sources, overrides)
+    manifest = replace(manifest, searches=tuple(searches.exposures(broadcast)))
     has_pieces = any(
         file.place == Place.ARCHIVE for each in sources if each.id in used for file in each.files
     )

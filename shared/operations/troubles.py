@@ -124,7 +124,7 @@ def retry(settings: Settings, by: str) -> int:
             bulk.save([recording])
             jobs.request(jobs.Kind.MEASURE, recording.id)
         in_review = Broadcast.select().where(Broadcast.status == "review")
-        doubtful = {*in_review, *bulk.where_in(Broadcast, Broadcast.id, searches.without_theme())}
+        doubtful = {*in_review, *searches.without_theme()}
         for broadcast in (row for row in doubtful if not row.cancelled):
             Inquiry.update(answered=False).where(Inquiry.broadcast_id == broadcast.id).execute()
             broadcasts.replan(broadcast.id)

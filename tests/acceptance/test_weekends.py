@@ -67,6 +67,17 @@ def test_a_mistyped_setting_erases_no_doubt(weekend):
         assert statuses(run_weekend(weekend)) == ["complete", "review"]
 
 
+def test_a_rebuilt_catalogue_still_knows_what_old_windows_exposed(weekend):
+    record_window(weekend, 0, themes=[5, 50], cue=52)
+    weekend.run()
+    for path in weekend.root.glob("offair.db*"):
+        path.unlink()
+    weekend.offair("adopt")
+    record_window(weekend, 1, themes=[40])
+
+    assert statuses(run_weekend(weekend)) == ["complete", "review"]
+
+
 def test_dismissing_a_promo_takes_it_out_of_the_archive_and_exposes_its_like(weekend):
     for day in (0, 1):
         record_window(weekend, day, themes=[40])

@@ -251,8 +251,10 @@ def test_a_lone_sign_is_no_start_if_the_opening_may_be_unrecorded(search, sign, 
     assert start(search, **evidence) == (minutes if found else None)
 
 
-def test_a_recording_without_captions_is_a_gap_to_a_lone_cue():
-    assert start(CUE, cues=[20], captioned=(Span(0, at(50)),), uncaptioned=since(50)) is None
+@pytest.mark.parametrize(("first", "last", "found"), [(130, 180, None), (80, 85, None), (95, 125, 90)])
+def test_a_lone_cue_is_no_start_if_the_show_may_open_in_a_recording_without_captions(first, last, found):
+    uncaptioned = (Span(at(first), at(last)),)
+    assert start(CUE, cues=[90], captioned=without(first, last), uncaptioned=uncaptioned) == found
 
 
 def test_two_signs_are_a_start_whatever_was_not_recorded():

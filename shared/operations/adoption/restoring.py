@@ -6,7 +6,7 @@ from functools import partial
 from heapq import merge
 
 from shared import clock
-from shared.db import broadcasts, bulk, channels, events, jobs, recordings, roots
+from shared.db import broadcasts, bulk, channels, events, jobs, recordings, roots, searches
 from shared.db.connection import transaction
 from shared.db.models import Broadcast, ChannelState, Event, Override, Place, Recording
 from shared.errors import SystemFault, UsageError
@@ -82,6 +82,8 @@ class _Batch:
             self._restore(self._rows[identity], read, manifest, holdings, is_new=identity not in earlier)
         holdings.save()
         bulk.save(self._rows.values())
+        for _, manifest in self._read:
+            searches.restore(self._rows[airings.identity(manifest.slot)], manifest.searches)
         airings.cancel_doubles(self._channel, added, earlier.values())
         events.record_all(self._log)
         return self._read
