@@ -19,7 +19,7 @@ class Extent(IntEnum):
     """How much of the theme played."""
 
     PART = 0  # as in a promo or at a break
-    UNSURE = 1  # most of it, or all of it faintly, or all that was recorded of it
+    UNSURE = 1  # most of it up to its end, or all of it faintly, or all that was recorded of it
     WHOLE = 2
 
 

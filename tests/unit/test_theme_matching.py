@@ -56,7 +56,8 @@ def test_speech_silence_and_another_tune_over_the_same_drums_are_not_the_theme()
 
 
 @pytest.mark.parametrize(
-    ("first", "last", "extent"), [(0, 4, Extent.PART), (6, 10, Extent.PART), (0, 7.5, Extent.UNSURE)]
+    ("first", "last", "extent"),
+    [(0, 4, Extent.PART), (6, 10, Extent.PART), (0, 7.5, Extent.PART), (2.5, 10, Extent.UNSURE)],
 )
 def test_an_excerpt_of_the_theme_is_not_whole(first, last, extent):
     excerpt = THEME[round(first * RATE) : round(last * RATE)]

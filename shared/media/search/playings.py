@@ -64,9 +64,15 @@ def _graded(match: Match, pattern: Pattern) -> _Graded | None:
 
 def _extent(match: Match) -> Extent:
     known = _known(match)
-    if np.mean(known > HEARD) < UNSURE_SHARE:
-        return Extent.PART
-    return Extent.WHOLE if _runs_through(match, HEARD) and np.median(known) >= CLEAR else Extent.UNSURE
+    if _runs_through(match, HEARD) and np.median(known) >= CLEAR:
+        return Extent.WHOLE
+    return Extent.PART if np.mean(known > HEARD) < UNSURE_SHARE or _breaks_off(match) else Extent.UNSURE
+
+
+def _breaks_off(match: Match) -> bool:
+    """An opening may be joined late or drowned, but only an excerpt leaves no trace of its last bars."""
+    last = match.likeness[int(WHOLE_SHARE * len(match.likeness)) :]
+    return bool(np.mean(last) < TRACE)  # and not if they were not recorded
 
 
 def _runs_through(match: Match, likeness: float) -> bool:

@@ -39,7 +39,7 @@ def _options():
     parser = argparse.ArgumentParser(description=__doc__)
     library.add_options(parser)
     add = parser.add_argument
-    add("--first-seed", type=int, default=5000, help="seeds below 5000 are for tuning")
+    add("--first-seed", type=int, default=6000, help="seeds below 6000 are for tuning")
     add("--seasons", type=int, default=4, help="each has its own seed, theme and empty archive")
     add("--weekends", type=int, default=25, help="in a season")
     add("--promos", choices=PROMOS, default="theme", help="the most that promos share with the opening")
