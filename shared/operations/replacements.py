@@ -1,5 +1,6 @@
 """The file that a `replace` names."""
 
+import errno
 import tempfile
 from pathlib import Path
 
@@ -25,9 +26,19 @@ def locate(settings: Settings, path: str, *, any_file: bool) -> str:
     inside = [folder + real[len(home) :] for folder, home in homes.items() if is_inside(real, home)]
     if not (inside or any_file):
         raise UsageError(f"{path} is outside the inboxes, the archive and recycling")
-    if not store_for(real).stamp(real):
+    if not _is_file(real):
         raise UsageError(f"{path} is not a file")
     return inside[0] if inside else real
+
+
+def _is_file(location: str) -> bool:
+    """A path that no file can have is a mistake, and not an outage that a worker should wait out."""
+    try:
+        return store_for(location).stamp(location) is not None
+    except OSError as error:
+        if error.errno in (errno.ENAMETOOLONG, errno.ELOOP):
+            return False
+        raise
 
 
 def recording_at(location: str, channel: Channel, broadcast: Broadcast) -> Recording | None:

@@ -143,6 +143,17 @@ def test_overrides_may_come_before_the_first_run_and_are_carried_out_in_order(tv
     assert "no recording has" in tv.offair("override", "clip", "ABC", tv.day, *mistyped, exits=2).stderr
 
 
+def test_a_path_that_no_file_can_have_is_refused(radio):
+    radio.configure(("Show", 0, 10))
+    (radio.root / "main/loop").symlink_to("loop")
+
+    for name in ("x" * 400, "loop"):
+        assert (
+            "is not a file"
+            in radio.offair("override", "replace", "rabe", radio.when(0), f"main/{name}", exits=2).stderr
+        )
+
+
 def test_an_undo_is_refused_along_with_the_override_that_it_was_meant_for(radio):
     radio.configure(("Show", 0, 10))
     radio.offair("override", "dismiss", "rabe", radio.when(0))
