@@ -14,7 +14,8 @@ from shared.domain.time import DAY, Duration
 
 LOOK_BACK = 90 * DAY
 HINDSIGHT = 30 * DAY  # for how long a cut can be taken back, since a new habit takes some days to show
-HABIT = 2  # windows. To give up a show's only sign puts every airing in review, so one mishap is not enough
+# A theme is played on purpose. Words may be said by chance, and to doubt the only cue stops every cut.
+WINDOWS_FOR_LONE_CUES = 2
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,16 @@ def entangled_with(window: Span) -> Span:
 
 def judged(search: Search, result: SearchResult, precedents: Sequence[Precedent]) -> SearchResult:
     """The result, without its start if every sign that it rests on is known to occur outside the show."""
-    has_both = search.cues and search.theme
-    least = 1 if has_both else HABIT
+    least = 1 if search.theme else WINDOWS_FOR_LONE_CUES
     if not result.rests_on or any(_exposures(sign, search, precedents) < least for sign in result.rests_on):
         return result
     signs = " and the ".join(result.rests_on)
     doubt = f"but that may be a promo, since the {signs} occurred outside the show on other days"
-    remedy = "" if has_both else "; set both `cues` and `theme`, so that each confirms the other"
+    remedy = (
+        ""
+        if search.cues and search.theme
+        else "; set both `cues` and `theme`, so that each confirms the other"
+    )
     return replace(result, start=None, reason=f"{result.reason}, {doubt}{remedy}")
 
 

@@ -41,8 +41,12 @@ def test_a_stray_counts_for_three_months_after_it_and_one_before(day, counts):
 
 
 @pytest.mark.parametrize(("days", "cut"), [([1], True), ([1, 1], True), ([1, 2], False)])
-def test_a_shows_only_sign_is_given_up_for_a_habit_and_not_for_a_mishap(days, cut):
+def test_a_shows_only_cue_is_given_up_for_a_habit_and_not_for_a_mishap(days, cut):
     assert is_cut(window(0, CUE, ("cue",)), *(window(day, CUE, strays=("cue",)) for day in days)) == cut
+
+
+def test_a_shows_only_theme_is_given_up_at_once():
+    assert not is_cut(window(0, THEME, ("theme",)), window(1, THEME, strays=("theme",)))
 
 
 def test_two_signs_that_lie_apart_stand_while_one_of_them_is_trusted():
