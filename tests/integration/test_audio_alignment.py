@@ -54,8 +54,27 @@ def test_a_repeat_within_reach_is_no_match_when_the_same_sound_lies_beyond(tmp_p
     assert difference(tmp_path, music[: 14 * RATE], music[round(9.5 * RATE) :], overlap=(4, 14)) is None
 
 
+@pytest.mark.parametrize("bar", [2.6, 3, 3.4])
+def test_a_repeat_is_no_match_when_the_recordings_have_nothing_in_common(tmp_path, bar):
+    music = np.tile(sound.on_air(TEN - timedelta(hours=1), bar), (8, 1))[: 20 * RATE]
+    music = music + sound.on_air(TEN, 20) // 4
+
+    assert difference(tmp_path, music[: 6 * RATE], music[6 * RATE :], overlap=(4, 6)) is None
+
+
+def test_a_short_overlap_before_dead_air_is_enough(tmp_path):
+    ours = sound.on_air(TEN, 20).copy()
+    ours[6 * RATE :] = 0
+
+    assert difference(tmp_path, ours, skewed(-500_000), overlap=(4, 6)) == -500_000
+
+
 def test_one_second_of_overlap_is_enough(tmp_path):
     assert difference(tmp_path, sound.on_air(TEN, 5), skewed(-1_500_000), overlap=(4, 5)) == -1_500_000
+
+
+def test_a_recording_with_no_sound_there_is_no_match(tmp_path):
+    assert difference(tmp_path, sound.on_air(TEN, 1), skewed(0)) is None
 
 
 @pytest.mark.parametrize("skew", [2_500_000, 3_600 * SECOND], ids=["too far", "unrelated"])
