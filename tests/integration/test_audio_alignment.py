@@ -54,12 +54,23 @@ def test_a_repeat_within_reach_is_no_match_when_the_same_sound_lies_beyond(tmp_p
     assert difference(tmp_path, music[: 14 * RATE], music[round(9.5 * RATE) :], overlap=(4, 14)) is None
 
 
-@pytest.mark.parametrize("bar", [2.6, 3, 3.4])
-def test_a_repeat_is_no_match_when_the_recordings_have_nothing_in_common(tmp_path, bar):
-    music = np.tile(sound.on_air(TEN - timedelta(hours=1), bar), (8, 1))[: 20 * RATE]
-    music = music + sound.on_air(TEN, 20) // 4
+def short_difference(folder, music, begins, rate):
+    """The recorders claim to overlap by two seconds, and the other really `begins` at this second."""
+    reference = source(folder / "a.flac", 0, music[: 6 * rate], rate=rate)
+    other = source(folder / "b.flac", 4, music[round(begins * rate) :], rate=rate)
+    return clock_difference(reference, other, Span(4 * SECOND, 6 * SECOND))
 
-    assert difference(tmp_path, music[: 6 * RATE], music[6 * RATE :], overlap=(4, 6)) is None
+
+@pytest.mark.parametrize(("bar", "rate"), [(2.6, 8_000), (3, RATE), (3.4, RATE), (3.4, 192_000)])
+def test_a_repeat_is_no_match_when_the_recordings_have_nothing_in_common(tmp_path, bar, rate):
+    bars = np.tile(sound.on_air(TEN - timedelta(hours=1), bar, rate), (8, 1))[: 20 * rate]
+
+    assert short_difference(tmp_path, bars + sound.on_air(TEN, 20, rate) // 4, 6, rate) is None
+
+
+@pytest.mark.parametrize("rate", [8_000, 44_100, 192_000])
+def test_a_short_overlap_is_enough_at_any_rate(tmp_path, rate):
+    assert short_difference(tmp_path, sound.on_air(TEN, 20, rate), 4.5, rate) == 500_000
 
 
 def test_a_short_overlap_before_dead_air_is_enough(tmp_path):

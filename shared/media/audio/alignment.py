@@ -26,6 +26,7 @@ _CLEAR_LEAD = 0.05
 _AS_GOOD = 0.001
 _SAME_MATCH = 50 * MILLISECOND
 _SURROUNDINGS = 8 * SECOND  # long enough for a bar to come again
+_SURROUNDINGS_RATE = 44_100  # at which all of them fit in _MOST_SAMPLES
 # Gain by frequency: the band that every codec and rate keeps, without the bass that is alike at many lags.
 _BAND_HERTZ, _BAND_GAIN = (0, 1_000, 3_000, 3_600), (0, 1, 1, 0)
 
@@ -35,13 +36,13 @@ def clock_difference(reference: Source, other: Source, overlap: Span) -> Duratio
     ours, theirs = identify(reference.media), identify(other.media)
     rate = min(ours.shape.rate, _HIGHEST_RATE)
 
-    def compared(margin: Duration) -> _Likeness:
+    def compared(margin: Duration, rate: int) -> _Likeness:
         window = overlap.widened(min(margin, (to_time(_MOST_SAMPLES, rate) - overlap.length) // 2))
         return _Likeness(_read(reference, ours, window, rate), _read(other, theirs, window, rate), rate)
 
     apart = reference.declared.start - other.declared.start
     nominal, reach = -to_samples(apart, rate), to_samples(LARGEST_CLOCK_DIFFERENCE, rate) + 1
-    near = compared(LARGEST_CLOCK_DIFFERENCE)
+    near = compared(LARGEST_CLOCK_DIFFERENCE, rate)
     if (match := _clear_peak(near(nominal - reach, nominal + reach + 1))) is None:
         return None
     lag, likeness = nominal - reach + match[0], match[1]
@@ -50,7 +51,8 @@ def clock_difference(reference: Source, other: Source, overlap: Span) -> Duratio
         is_clear = near.best_apart_from(lag) <= likeness + _AS_GOOD
     else:
         del near  # or both would be in memory at once
-        is_clear = _leads(likeness, compared(_SURROUNDINGS).best_apart_from(lag))
+        around = compared(_SURROUNDINGS, _SURROUNDINGS_RATE)
+        is_clear = _leads(likeness, around.best_apart_from(lag * _SURROUNDINGS_RATE // rate))
     return apart + to_time(lag, rate) if is_clear else None
 
 
