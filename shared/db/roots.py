@@ -18,8 +18,12 @@ def is_used(folder: str) -> bool:
     return database.execute_sql(statement, [folder]).fetchone() is not None
 
 
+def has_marker(folder: str) -> bool:
+    return store_for(folder).stamp(marker(folder)) is not None
+
+
 def check(folder: str) -> None:
-    if is_used(folder) and not store_for(folder).stamp(marker(folder)):
+    if is_used(folder) and not has_marker(folder):
         raise SystemFault(
             f"{folder} has lost its marker and may be unmounted, so nothing is written, moved or deleted; "
             f"mount it, or if it is the right folder, create the file {marker(folder)}"

@@ -1,7 +1,7 @@
 """The searches for shows that move, which planning weighs against each other."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -22,12 +22,18 @@ def during(channel: str, span: Span) -> list[Precedent]:
     for override in bulk.where_in(Override, Override.broadcast_id, {row.broadcast_id for row in inquiries}):
         overrides[override.broadcast_id].append(override)
     found = []
-    for row in inquiries:
-        if isinstance(row.question, FindShow) and isinstance(row.answer, SearchResult):
-            said, padding = broadcasts.mandate(overrides[row.broadcast_id]), row.question.padding
-            result = precedents.overruled(row.answer, said.clip, dismissed=said.dismissed, padding=padding)
-            found.append(Precedent(row.broadcast_id, row.question.search, result))
+    for broadcast_id, question, answer in _searches(inquiries):
+        said = broadcasts.mandate(overrides[broadcast_id])
+        result = precedents.overruled(answer, said.clip, dismissed=said.dismissed, padding=question.padding)
+        found.append(Precedent(broadcast_id, question.search, result))
     return found
+
+
+def _searches(rows: Iterable[Inquiry]) -> Iterator[tuple[int, FindShow, SearchResult]]:
+    """Those that are searches with a result, each with its broadcast's id."""
+    for row in rows:
+        if isinstance(row.question, FindShow) and isinstance(row.answer, SearchResult):
+            yield row.broadcast_id, row.question, row.answer
 
 
 @contextmanager
@@ -47,9 +53,8 @@ def exposures(broadcast: Broadcast) -> list[tuple[FindShow, SearchResult]]:
     """What of its searches can count for other windows. Without their cuts, they answer no question."""
     rows = Inquiry.select().where(Inquiry.broadcast_id == broadcast.id).order_by(Inquiry.id)
     found = (
-        (replace(row.question, cuts=()), replace(row.answer, sightings=(), reason=""))
-        for row in (rows if broadcast.slot.search else ())
-        if isinstance(row.question, FindShow) and isinstance(row.answer, SearchResult)
+        (replace(question, cuts=()), replace(answer, sightings=(), reason=""))
+        for _, question, answer in _searches(rows if broadcast.slot.search else ())
     )
     return [each for each in dict.fromkeys(found) if each[1].strays or each[1].rests_on]
 
@@ -64,9 +69,9 @@ def restore(broadcast: Broadcast, exposed: Sequence[tuple[FindShow, SearchResult
 def without_theme() -> list[Broadcast]:
     """The broadcasts that were searched while their theme or their sound could not be read."""
     unheard = {
-        (row.broadcast_id, row.question.search)
-        for row in Inquiry.select().where(Inquiry.answered)
-        if isinstance(row.question, FindShow) and isinstance(row.answer, SearchResult) and row.answer.unheard
+        (broadcast_id, question.search)
+        for broadcast_id, question, answer in _searches(Inquiry.select().where(Inquiry.answered))
+        if answer.unheard
     }
     rows = bulk.where_in(Broadcast, Broadcast.id, {broadcast_id for broadcast_id, _ in unheard})
     return [row for row in rows if (row.id, row.slot.search) in unheard]

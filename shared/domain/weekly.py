@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from shared.domain.slots import Search, Slot
 from shared.domain.spans import Span, clip
-from shared.domain.time import local
+from shared.domain.time import Duration, local
 from shared.domain.wall_clock import ALL_TIME, first_reached
 
 _ONE_DAY = timedelta(days=1)
@@ -23,6 +23,11 @@ class WeeklyShow:
     window: tuple[time, time] | None = None
     cues: tuple[str, ...] = ()
     theme: str | None = None
+
+    @property
+    def length(self) -> Duration:
+        """On a day when the clocks do not change."""
+        return _span(date(2000, 1, 1), self.start, self.end, UTC).length
 
     def airs_on(self, day: date) -> bool:
         return day.weekday() in self.days and (self.first_day or day) <= day <= (self.last_day or day)

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from shared.domain.slots import Listing
 from shared.domain.spans import Span
-from shared.domain.time import DAY, SECOND, Duration
+from shared.domain.time import Duration
 from shared.domain.weekly import WeeklyShow, slots
 
 
@@ -20,13 +20,8 @@ class WeeklySchedule:
         return Listing(slots(self._shows, span, self._zone))
 
     def longest_airings(self) -> dict[str, Duration]:
-        return {show.name: _length(show) for show in sorted(self._shows, key=_length)}
+        return {show.name: show.length for show in sorted(self._shows, key=lambda show: show.length)}
 
     def revision(self) -> str:
         shows = [asdict(show) | {"days": sorted(show.days)} for show in self._shows]
         return sha256(f"{self._zone} {shows}".encode()).hexdigest()
-
-
-def _length(show: WeeklyShow) -> Duration:
-    start, end = (3600 * at.hour + 60 * at.minute + at.second for at in (show.start, show.end))
-    return (end - start) * SECOND % DAY or DAY

@@ -75,9 +75,10 @@ def _delete_imported(
 
 def _was_marked_in_vain(channel: Channel, file: File) -> bool:
     """RAAR marks its recordings even when it has made no file, of shows that offair may not know."""
+    if not channel.raar_database:
+        return False
     recording = Recording.get_by_id(file.recording_id)
-    is_raars = bool(channel.raar_database) and recording.state == State.PASSED
-    return is_raars and downgrades.lacks_sound(channel, recording.span)
+    return recording.state == State.PASSED and downgrades.lacks_sound(channel, recording.span)
 
 
 def _archived_in_its_place(file: File) -> list[int]:

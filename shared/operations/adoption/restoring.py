@@ -17,7 +17,7 @@ from shared.operations.adoption.sources import Holdings
 from shared.operations.adoption.task import Count, Task
 from shared.operations.manifests import Manifest
 from shared.settings import Channel
-from shared.storage import is_inside, store_for
+from shared.storage import is_inside
 
 
 def restore(task: Task, channel: Channel) -> Iterator[str]:
@@ -46,11 +46,10 @@ def restore(task: Task, channel: Channel) -> Iterator[str]:
 
 def _require_recycling(channel: Channel) -> None:
     """An empty catalogue cannot know that the folder once had its marker, but the manifests do."""
-    marker = roots.marker(channel.recycle)
-    if not store_for(marker).stamp(marker):
+    if not roots.has_marker(channel.recycle):
         raise SystemFault(
             f"manifests list files in {channel.recycle}, which has no marker and may be unmounted; "
-            f"mount it, or if those files are gone for good, create the file {marker}"
+            f"mount it, or if those files are gone for good, create the file {roots.marker(channel.recycle)}"
         )
 
 
