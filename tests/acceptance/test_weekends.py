@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import sound, video
 from tests.support.music import talk, tune, with_inserts
+from tests.support.rebuilding import lose_database
 from tests.support.station import after, only, statuses
 
 THEME = tune(1, 6, video.RATE)
@@ -70,8 +71,7 @@ def test_a_mistyped_setting_erases_no_doubt(weekend):
 def test_a_rebuilt_catalogue_still_knows_what_old_windows_exposed(weekend):
     record_window(weekend, 0, themes=[5, 50], cue=52)
     weekend.run()
-    for path in weekend.root.glob("offair.db*"):
-        path.unlink()
+    lose_database(weekend)
     weekend.offair("adopt")
     record_window(weekend, 1, themes=[40])
 

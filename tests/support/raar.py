@@ -140,3 +140,7 @@ def _variables(url):
         "RAAR_DB_USERNAME": parts.username,
         "RAAR_DB_PASSWORD": unquote(parts.password or ""),
     }
+
+
+def flac(raar, show, start):
+    return f"{raar.stem(show, start)}.1k_2.flac"

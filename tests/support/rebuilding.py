@@ -1,0 +1,40 @@
+"""Losing a station's database, and having it rebuilt from the manifests."""
+
+import json
+import shutil
+
+
+def lose_database(station, folder="."):
+    for path in (station.root / folder).glob("offair.db*"):
+        path.unlink()
+
+
+def untouched(station):
+    """Any rewriting or moving of a file changes this."""
+    paths = station.files("archive") + station.files("recycle")
+    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in paths}
+
+
+def manifests(station):
+    return sorted((station.root / "archive/.offair/manifests").rglob("*.json"))
+
+
+def rebuild(station, *, moved=False, run_first=False):
+    """Lose the database, and see that all is as it was. Returns the report."""
+    before = json.dumps(station.report())
+    if moved:
+        old, new = station.root, station.root / "moved here"
+        parts = list(old.iterdir())
+        new.mkdir()
+        for path in parts:
+            shutil.move(path, new)
+        station.root, before = new, before.replace(str(old), str(new))
+    files = untouched(station)
+    lose_database(station)
+    if run_first:
+        station.offair("run")
+    assert "restored from manifests" in station.offair("adopt").stdout
+    assert station.run() == json.loads(before)
+    assert untouched(station) == files
+    assert station.offair("adopt").stdout == "Nothing new to adopt.\n"
+    return json.loads(before)
