@@ -3,15 +3,17 @@
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import kombu
-from amqp.exceptions import AMQPError, MessageNacked
+from amqp.exceptions import AMQPError, InternalError, MessageNacked, NotFound
 from amqp.method_framing import frame_handler
 from kombu.exceptions import KombuError
+from kombu.utils.functional import retry_over_time
 
 from shared.broker import is_embedded
 from shared.errors import SystemFault
@@ -20,9 +22,13 @@ from shared.messages import EXCHANGE, OVERRIDE_KEY, Stage
 
 DEAD_LETTERS = "offair.dead"
 TIMEOUT_SECONDS = 10
+QUEUE_START_SECONDS = 5
+
+T = TypeVar("T")
 
 _CONTENT_HEADER = 2
 _FAULTS = (OSError, AMQPError, MessageNacked, KombuError)
+_SIGNS_OF_STARTING = (NotFound, MessageNacked, InternalError)  # on declaring, publishing and consuming
 _exchange = kombu.Exchange(EXCHANGE, "direct", durable=True)
 _QUORUM = {"x-queue-type": "quorum"}
 _DEAD_LETTERING = {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": DEAD_LETTERS}
@@ -30,6 +36,10 @@ _queues = {
     key: kombu.Queue(f"offair.{key}", _exchange, str(key), queue_arguments=_QUORUM | _DEAD_LETTERING)
     for key in (*Stage, OVERRIDE_KEY)
 }
+
+
+class _NotReady(SystemFault):
+    """The broker answers, but a queue does not."""
 
 
 @dataclass
@@ -46,21 +56,25 @@ class Line(ABC):
         self._connection: Any = None
 
     def connect(self) -> None:
-        with self._connected():
-            pass
+        self._once_ready(lambda _connection: None)
 
     def publish(self, messages: Iterable[tuple[str, bytes]]) -> None:
         """Send each body under its routing key, and wait until the broker has it."""
-        with self._connected() as connection:
+        unconfirmed = deque(messages)
+
+        def send(connection: Any) -> None:
             producer = kombu.Producer(connection.default_channel, _exchange, auto_declare=False)
-            for key, body in messages:
+            while unconfirmed:
+                key, body = unconfirmed[0]
                 self._send(producer, str(key), body)
+                unconfirmed.popleft()
+
+        self._once_ready(send)
 
     @contextmanager
     def receive(self, keys: Sequence[str], seconds: float) -> Iterator[Delivery | None]:
         """The next message, if one comes in time. It is acknowledged if the block ends well."""
-        with self._connected() as connection:
-            message = self._next(connection, keys, seconds)
+        message = self._once_ready(lambda connection: self._next(connection, keys, seconds))
         if message is None:
             yield None
             return
@@ -80,6 +94,17 @@ class Line(ABC):
             with suppress(*_FAULTS):
                 connection.collect(socket_timeout=1)
 
+    def _once_ready(self, use: Callable[[Any], T]) -> T:
+        """While RabbitMQ starts a quorum queue for one client, others can see it but not yet use it."""
+
+        def attempt() -> T:
+            with self._connected() as connection:
+                return use(connection)
+
+        pauses = {"interval_start": 0.1, "interval_step": 0.2, "interval_max": 1}
+        result: T = retry_over_time(attempt, _NotReady, timeout=QUEUE_START_SECONDS, **pauses)
+        return result
+
     @contextmanager
     def _connected(self) -> Iterator[Any]:
         try:
@@ -89,7 +114,8 @@ class Line(ABC):
         except _FAULTS as error:
             self.close()
             cause = printable(error) or type(error).__name__
-            raise SystemFault(
+            fault = _NotReady if isinstance(error, _SIGNS_OF_STARTING) else SystemFault
+            raise fault(
                 f"the broker {printable(self._url)} cannot be used ({cause}); check it and the broker setting"
             ) from None
 

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import pika
 import psycopg
 
+from shared.broker.lines import line_to
 from tests.support import faults
 from tests.support.processes import free_port, request, wait_until
 from tests.support.station import Radio, Television, sha256
@@ -71,6 +72,9 @@ class Cluster:
 
     def start(self, stages=STAGES, given=()):
         """Returns once they can reach both servers."""
+        # While workers race to create the queues, what a test publishes would be dropped.
+        with closing(line_to(self.broker)) as line:
+            line.connect()
         started = [self.worker(stage, *given) for stage in stages]
         self.wait_until(lambda: all(health(worker)[0] == 200 for worker in started) and self.is_set_up())
         return started
