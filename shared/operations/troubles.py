@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import peewee
 
 from shared import clock
-from shared.db import broadcasts, bulk, events, jobs, recordings, searches
+from shared.db import broadcasts, bulk, events, jobs, problems, recordings, searches
 from shared.db.connection import database, transaction
 from shared.db.models import Broadcast, File, Inquiry, Job, Place, Problem, Recording, State
 from shared.domain.time import spell
@@ -84,13 +84,16 @@ def _paths(recording_ids: list[int]) -> dict[int, str]:
 def _of_jobs() -> list[Trouble]:
     """An unreadable inbox, schedule or recording is listed under its own name already."""
     troubles = {}
+    of_schedules = {row.reason for row in Problem.select().where(Problem.kind == problems.About.SCHEDULE)}
     for job in Job.select().where(Job.parked | (Job.faults + Job.crashes >= PERSISTENT)):
         if job.parked and (broadcast := Broadcast.get_or_none(Broadcast.id == job.broadcast_id)):
             path = broadcast.outputs[0].stem if broadcast.outputs else f"job:{job.kind} {job.subject}"
             troubles[path] = Trouble(
                 path, f"{job.kind} failed ({job.error}); mend that, then `offair retry`", False
             )
-        elif not job.parked and (job.crashes or job.stage not in (Stage.DISCOVERY, Stage.CLASSIFICATION)):
+        elif not job.parked and (
+            job.crashes or not (job.stage == Stage.DISCOVERY or job.error in of_schedules)
+        ):
             troubles[job.error] = Trouble(f"job:{job.kind} {job.subject}", job.error, False)
     return list(troubles.values())
 

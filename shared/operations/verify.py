@@ -16,6 +16,7 @@ from shared.settings import Settings
 from shared.storage import Entry, is_inside, store_for
 
 _SMALL = 4 * 2**20  # files are handed to the threads in batches of at least this many bytes
+_ALTERED = "it no longer has its checksum"
 _UNKNOWN = "it is not in the catalogue; `offair adopt` enters it"
 _NO_MANIFEST = "this manifest is missing or damaged; `offair verify --repair` has it written again"
 
@@ -35,8 +36,7 @@ class Audit:
 def verify(settings: Settings, progress: Callable[[int, int], None] = lambda done, total: None) -> Audit:
     """Faults stay listed as problems until a later audit finds them gone. `progress` counts bytes."""
     archives = {channel.archive for channel in settings.channels.values()}
-    for archive in archives:
-        roots.check(archive)
+    _require_mounted(archives)
     columns = File.select(File.location, File.size, File.sha256).where(File.place == Place.ARCHIVE)
     listed = [Listed(*row) for row in database.execute(columns)]
     faults: dict[str, str] = {}
@@ -48,6 +48,12 @@ def verify(settings: Settings, progress: Callable[[int, int], None] = lambda don
         written = database.execute(Broadcast.select(Broadcast.manifest).where(Broadcast.manifest != ""))
         checks = pool.map(_unusable, bulk.chunks([location for (location,) in written]))
         unusable = [location for some in checks for location in some]
+    # The disk may have been away meanwhile, so what could not be read is tried again between two checks.
+    _require_mounted(archives)
+    unread = [file for file in listed if faults.get(file.location, _ALTERED) != _ALTERED]
+    faults = {at: fault for at, fault in faults.items() if fault == _ALTERED} | _check_all(unread)[1]
+    unusable = _unusable(unusable)
+    _require_mounted(archives)
     known = {file.location for file in listed}
     present = (entry for archive in archives for entry in visible_files(settings, archive, known))
     strangers = {entry.location: entry.fault or _UNKNOWN for entry in present if entry.location not in known}
@@ -63,6 +69,11 @@ def verify(settings: Settings, progress: Callable[[int, int], None] = lambda don
         faults |= {problem.path: "it is missing" for problem in vanished}
         events.record(events.event("verified", ", ".join(sorted(archives)), f"{len(faults)} fault(s)"))
     return Audit(len(listed), faults)
+
+
+def _require_mounted(archives: set[str]) -> None:
+    for archive in archives:
+        roots.check(archive)
 
 
 def _batches(listed: list[Listed]) -> Iterator[list[Listed]]:
@@ -89,7 +100,7 @@ def _check(file: Listed) -> str:
         return "it is missing"
     except OSError as error:
         return f"it cannot be read: {error.strerror}"
-    return "" if file.sha256 in ("", found) else "it no longer has its checksum"
+    return "" if file.sha256 in ("", found) else _ALTERED
 
 
 def _unusable(locations: list[str]) -> list[str]:

@@ -4,7 +4,6 @@ from contextlib import AbstractContextManager
 
 from shared.db import roots
 from shared.db.models import File, Place
-from shared.errors import UsageError
 from shared.raar.database import Raar, connect
 from shared.settings import Channel
 from shared.storage import is_inside
@@ -19,11 +18,8 @@ def raar_of(channel: Channel, *, writing: bool = False) -> AbstractContextManage
 
 
 def require_same_archive(channel: Channel) -> None:
-    """The catalogue usually lies in the archive, so it moves with it, and keeps its absolute paths."""
+    """RAAR has one archive, so not even a new and empty one can take over from the catalogue's."""
     archived = File.select().where(File.place == Place.ARCHIVE, File.channel == channel.name)
     latest = archived.order_by(File.placed_at.desc()).first()
     if latest and not is_inside(latest.location, channel.archive):
-        raise UsageError(
-            f"the archive is set to {channel.archive}, but offair's database has {latest.location}; "
-            "after a move, put that database aside and run `offair adopt`"
-        )
+        raise roots.moved(channel.archive, latest.location)

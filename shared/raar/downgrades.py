@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from shared.db import broadcasts, bulk, jobs
+from shared.db import broadcasts, bulk, jobs, roots
 from shared.db.models import Broadcast, File, Job
 from shared.domain.spans import Span
 from shared.domain.time import SECOND
@@ -10,7 +10,6 @@ from shared.raar.access import raar_of
 from shared.raar.database import Raar
 from shared.raar.values import Entry, encoding_of, start_of
 from shared.settings import Channel
-from shared.storage import store_for
 
 
 def entry_of(raar: Raar, broadcast: Broadcast) -> Entry | None:
@@ -29,10 +28,10 @@ def entry_for(broadcast: Broadcast, entries: Sequence[Entry]) -> Entry | None:
     return None
 
 
-def is_downgraded(location: str, entry: Entry) -> bool:
+def is_downgraded(channel: Channel, location: str, entry: Entry) -> bool:
     if location in entry.files:
         return entry.files[location] != encoding_of(location)
-    return store_for(location).stamp(location) is None
+    return roots.is_gone(location, channel.archive)
 
 
 def kept(channel: Channel, broadcast: Broadcast, named: Sequence[File]) -> list[File] | None:
@@ -44,9 +43,9 @@ def kept(channel: Channel, broadcast: Broadcast, named: Sequence[File]) -> list[
     # RAAR's importer may enter a broadcast without any sound. Its recordings are then the only copy.
     had_sound = entry.files or any(file.size for file in broadcasts.files_of(broadcast.id))
     others = entry.files.keys() - {file.location for file in named}
-    if not had_sound or not all(store_for(location).stamp(location) for location in others):
+    if not had_sound or any(roots.is_gone(location, channel.archive) for location in others):
         return None
-    return [file for file in named if not is_downgraded(file.location, entry)]
+    return [file for file in named if not is_downgraded(channel, file.location, entry)]
 
 
 def lacks_sound(channel: Channel, span: Span) -> bool:
@@ -65,7 +64,7 @@ def excused(channel: Channel, faults: Mapping[str, str], strangers: Collection[s
         homes = {
             file.location: entries.get(file.broadcast_id) or _entry_by_name(raar, file) for file in files
         }
-    downgraded = {location for location, entry in homes.items() if entry and is_downgraded(location, entry)}
+    downgraded = {at for at, entry in homes.items() if entry and is_downgraded(channel, at, entry)}
     return listed.intersection(strangers) | downgraded
 
 

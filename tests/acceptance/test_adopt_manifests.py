@@ -91,7 +91,7 @@ def test_a_database_that_has_the_archive_elsewhere_is_refused(radio):
     radio.offair("run")
     (radio.root / "archive").rename(radio.root / "new")
     radio.configure(("Show", 0, 20), archive="new")
-    assert "adopt into an empty one" in radio.offair("adopt", exits=2).stderr
+    assert "put that database aside" in radio.offair("adopt", exits=2).stderr
 
 
 def test_a_bucket_is_rebuilt_into_postgres_after_its_sources_are_deleted(radio, s3, postgres_url):

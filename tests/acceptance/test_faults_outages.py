@@ -153,6 +153,7 @@ def test_nothing_is_written_moved_or_deleted_while_a_disk_is_unmounted(tv, postg
         cluster.start()
         cluster.wait_until(lambda: cluster.query("SELECT 1 FROM job WHERE faults > 4"))
 
+        assert any("may be unmounted" in problem["reason"] for problem in cluster.report()["problems"])
         assert everything(tv) == before
         (tv.root / "away").replace(tv.root / folder)
         cluster.assert_ends_as(day.outcomes[1], ("archive", "inbox", "recycle"))
@@ -209,6 +210,7 @@ def test_a_schedule_that_is_down_does_not_give_the_time_to_the_default_show(radi
 
         assert contents(radio) == before
         assert cluster.query("SELECT show FROM broadcast") == []
+        assert sum(name in problem["reason"] for problem in cluster.report()["problems"]) == 1
         postgres.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
         cluster.assert_ends_as(radio_day().outcomes[0], ("archive", "main", "backup", "recycle"))
 

@@ -149,8 +149,8 @@ def test_a_moved_archive_is_refused_until_it_is_adopted(raar, radio, relocate):
     relocate(raar.archive, radio.root / "new")
     radio.environment["ARCHIVE_HOME"] = "new"
 
-    for command, exits in [("raar-import", 2), ("verify", 2), ("run", 1)]:
-        assert "offair adopt" in radio.offair(command, exits=exits).stderr
+    for command in ("raar-import", "verify", "run"):
+        assert "offair adopt" in radio.offair(command, exits=2).stderr
     lose_database(radio, "new/.offair")
     radio.offair("adopt")
     raar.run()

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import traceback
 from contextlib import contextmanager, suppress
 from functools import wraps
 from importlib import import_module
@@ -214,3 +215,40 @@ def hold_encoding(station):
     wrap_ffmpeg(
         station, 'case "$*" in *mp3lame*) : > .entered; while [ -e .gate ]; do sleep 0.1; done;; esac'
     )
+
+
+def disk_blinks(*folders):
+    """Each place in the code misses the first file that it looks for here, as if the disk were just away."""
+    from shared.storage.local import LocalStore
+
+    blinked = set()
+
+    def is_away(location):
+        callers = tuple(frame.f_code.co_qualname for frame, _ in traceback.walk_stack(None))
+        is_below = any(Path(location).is_relative_to(folder) for folder in folders)
+        if not is_below or location.endswith("/marker") or callers in blinked or not Path(location).exists():
+            return False
+        blinked.add(callers)
+        return True
+
+    _around(LocalStore, "stamp", lambda original, store, at: None if is_away(at) else original(store, at))
+
+
+def unmount_at_first_checksum(folder, *, comes_back):
+    from shared.storage.local import LocalStore
+
+    away, turn, spent = folder.with_name("away"), threading.Lock(), threading.Event()
+
+    def sha256(original, *args):
+        with turn:
+            if spent.is_set():
+                return original(*args)
+            spent.set()
+            folder.rename(away)
+            try:
+                return original(*args)
+            finally:
+                if comes_back:
+                    away.rename(folder)
+
+    _around(LocalStore, "sha256", sha256)

@@ -1,5 +1,7 @@
 """Making the moves that a job has committed. Any of them may have been made, or half made, before."""
 
+from functools import partial
+
 from shared.db import broadcasts, bulk, recordings, roots
 from shared.db.models import File, Job, Move, Place
 from shared.errors import SystemFault
@@ -19,17 +21,15 @@ def carry_out(attempt: Attempt) -> None:
 
 def _make(attempt: Attempt, move: Move, file: File) -> None:
     source, was = file.location, file.place
-    stamp = _stamp(source)
+    stamp = sources.stamp_of(attempt, file)
     if stamp and stamp.version != file.version and was not in (Place.INBOX, Place.IMPORTED):
         _accept_new_time(attempt, move, file, stamp)
     is_intact = stamp is not None and stamp.version == file.version
-    if stamp is None:
-        sources.require_home(attempt, file)
     arrived = _bring_over(attempt, move, file, is_intact) if move.target else is_intact or stamp is None
     if not arrived:
         _abandon(attempt, move, file, stamp, is_intact)
         return
-    if is_intact and _stamp(source):  # after a rename, there is nothing to remove
+    if is_intact and sources.stamp_of(attempt, file):  # after a rename, there is nothing to remove
         attempt.check_lease()
         store_for(source).remove(source, file.version)
     version = _version(move.target) if move.target else ""
@@ -51,7 +51,9 @@ def _accept_new_time(attempt: Attempt, move: Move, file: File, stamp: Stamp) -> 
 
 def _bring_over(attempt: Attempt, move: Move, file: File, is_intact: bool) -> bool:
     """Returns whether the target now holds the file."""
-    while occupant := _stamp(move.target):
+    # With the source gone, a target that was overlooked would make the file count as vanished.
+    require_home = partial(sources.require_home, attempt, file)
+    while occupant := _stamp(move.target) if is_intact else roots.stamp_of(move.target, require_home):
         if occupant.size == file.size and _has_content_of(file, move.target, is_intact):
             return True
         if not is_intact or _is_final(move):

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from shared import clock
 from shared.broker.lines import line_to
-from shared.db import channels, connection, jobs
+from shared.db import channels, connection, jobs, roots
 from shared.db.connection import database, reachable
 from shared.db.models import Job
 from shared.domain.time import SECOND
@@ -42,6 +42,8 @@ class Run:
         connection.migrate()
         line_to(settings.broker).connect()
         with reachable():
+            for channel in settings.channels.values():
+                roots.check_unmoved(channel)
             outcomes.reclaim(settings)
             jobs.hasten()
             channels.sweep(settings)

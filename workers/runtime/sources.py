@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from shared.db import bulk, recordings, roots
 from shared.db.models import File, Move, Place, Recording, State
 from shared.domain.media import Excerpt, Source
 from shared.domain.plans import Cut
 from shared.errors import OffairError, SystemFault
-from shared.storage import store_for
+from shared.storage import Stamp, store_for
 from shared.storage.base import S3
 from workers.runtime.attempt import Attempt, Outdated, Postponed
 
@@ -17,11 +18,9 @@ from workers.runtime.attempt import Attempt, Outdated, Postponed
 def confirm(attempt: Attempt, files: Sequence[File]) -> None:
     """Raises unless each file is still where and what it was when it was looked up."""
     for file in files:
-        stamp = store_for(file.location).stamp(file.location)
+        stamp = stamp_of(attempt, file)
         if stamp and stamp.version == file.version:
             continue
-        if stamp is None:
-            require_home(attempt, file)
         is_own = file.place not in (Place.INBOX, Place.IMPORTED)
         with attempt.commit():
             now: File | None = File.get_or_none(File.id == file.id)
@@ -47,8 +46,12 @@ def _confirm_content(attempt: Attempt, file: File, version: str) -> None:
         File.update(version=version).where(File.id == file.id).execute()
 
 
+def stamp_of(attempt: Attempt, file: File) -> Stamp | None:
+    """None if the file has vanished, which it has not if its whole disk has."""
+    return roots.stamp_of(file.location, partial(require_home, attempt, file))
+
+
 def require_home(attempt: Attempt, file: File) -> None:
-    """A file has not vanished if its whole disk has."""
     channel = attempt.channel(file.channel)
     roots.check(channel.archive)
     roots.check(channel.recycle)

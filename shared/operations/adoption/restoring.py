@@ -9,7 +9,7 @@ from shared import clock
 from shared.db import broadcasts, bulk, channels, events, jobs, recordings, roots, searches
 from shared.db.connection import transaction
 from shared.db.models import Broadcast, ChannelState, Event, Override, Place, Recording
-from shared.errors import SystemFault, UsageError
+from shared.errors import SystemFault
 from shared.operations import manifests
 from shared.operations.adoption import airings, reading
 from shared.operations.adoption.reading import Reading
@@ -65,10 +65,7 @@ class _Batch:
         if row is None or not row.manifest:
             return True
         if not is_inside(row.manifest, self._channel.archive):
-            raise UsageError(
-                f"the database has this archive at {row.manifest.partition('/.offair/')[0]}; "
-                "after a move, put the old database aside and adopt into an empty one"
-            )
+            raise roots.moved(self._channel.archive, row.manifest.partition("/.offair/")[0])
         return read.location.endswith(manifests.SET_ASIDE)
 
     def enter(self) -> Sequence[tuple[Reading, Manifest]]:
