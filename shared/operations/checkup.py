@@ -32,7 +32,7 @@ def examine(settings: Settings) -> Iterator[tuple[str, bool, str]]:
     yield "settings", True, f"{len(settings.channels)} channel(s)"
     tests: list[Test] = [
         ("ffmpeg", partial(_ffmpeg, settings)),
-        ("database", partial(_database, settings.database)),
+        ("database", partial(_database, settings)),
         ("broker", partial(_broker, settings.broker)),
     ]
     tests += [test for channel in settings.channels.values() for test in _of_channel(settings, channel)]
@@ -92,14 +92,19 @@ def _has_catalogue(url: str) -> bool:
     )
 
 
-def _database(url: str) -> str:
+def _database(settings: Settings) -> str:
+    url = settings.database
     if url.startswith("sqlite:///") and not os.access(
         folder := os.path.dirname(url.removeprefix("sqlite:///")), os.W_OK
     ):
         raise SystemFault(
             f"{folder} is missing or cannot be written to; create it, or change the database setting"
         )
-    return url if _has_catalogue(url) else f"{url} (the first run creates its tables)"
+    if not _has_catalogue(url):
+        return f"{url} (the first run creates its tables)"
+    for channel in settings.channels.values():
+        roots.check_unmoved(channel)
+    return url
 
 
 def _broker(url: str) -> str:

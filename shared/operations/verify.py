@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from shared.db import broadcasts, bulk, events, jobs, orders, problems, recordings, roots
 from shared.db.connection import database, transaction
@@ -16,9 +18,10 @@ from shared.settings import Settings
 from shared.storage import Entry, is_inside, store_for
 
 _SMALL = 4 * 2**20  # files are handed to the threads in batches of at least this many bytes
-_ALTERED = "it no longer has its checksum"
 _UNKNOWN = "it is not in the catalogue; `offair adopt` enters it"
 _NO_MANIFEST = "this manifest is missing or damaged; `offair verify --repair` has it written again"
+
+T = TypeVar("T")
 
 
 class Listed(NamedTuple):
@@ -36,24 +39,21 @@ class Audit:
 def verify(settings: Settings, progress: Callable[[int, int], None] = lambda done, total: None) -> Audit:
     """Faults stay listed as problems until a later audit finds them gone. `progress` counts bytes."""
     archives = {channel.archive for channel in settings.channels.values()}
-    _require_mounted(archives)
+    roots.check(*archives)
+    for channel in settings.channels.values():
+        roots.check_unmoved(channel)
+    homes = roots.used()
     columns = File.select(File.location, File.size, File.sha256).where(File.place == Place.ARCHIVE)
     listed = [Listed(*row) for row in database.execute(columns)]
     faults: dict[str, str] = {}
     done, total = 0, sum(file.size for file in listed)
     with ThreadPoolExecutor(settings.cores) as pool:
-        for size, found in pool.map(_check_all, _batches(listed)):
+        for size, found in pool.map(partial(_check_all, homes), _batches(listed)):
             faults |= found
             progress(done := done + size, total)
         written = database.execute(Broadcast.select(Broadcast.manifest).where(Broadcast.manifest != ""))
-        checks = pool.map(_unusable, bulk.chunks([location for (location,) in written]))
+        checks = pool.map(partial(_unusable, homes), bulk.chunks([location for (location,) in written]))
         unusable = [location for some in checks for location in some]
-    # The disk may have been away meanwhile, so what could not be read is tried again between two checks.
-    _require_mounted(archives)
-    unread = [file for file in listed if faults.get(file.location, _ALTERED) != _ALTERED]
-    faults = {at: fault for at, fault in faults.items() if fault == _ALTERED} | _check_all(unread)[1]
-    unusable = _unusable(unusable)
-    _require_mounted(archives)
     known = {file.location for file in listed}
     present = (entry for archive in archives for entry in visible_files(settings, archive, known))
     strangers = {entry.location: entry.fault or _UNKNOWN for entry in present if entry.location not in known}
@@ -71,11 +71,6 @@ def verify(settings: Settings, progress: Callable[[int, int], None] = lambda don
     return Audit(len(listed), faults)
 
 
-def _require_mounted(archives: set[str]) -> None:
-    for archive in archives:
-        roots.check(archive)
-
-
 def _batches(listed: list[Listed]) -> Iterator[list[Listed]]:
     """The largest first, so that the threads end together."""
     batch, size = [], 0
@@ -87,29 +82,41 @@ def _batches(listed: list[Listed]) -> Iterator[list[Listed]]:
     yield batch
 
 
-def _check_all(batch: list[Listed]) -> tuple[int, dict[str, str]]:
+def _check_all(homes: set[str], batch: list[Listed]) -> tuple[int, dict[str, str]]:
     return sum(file.size for file in batch), {
-        file.location: fault for file in batch if (fault := _check(file))
+        file.location: fault for file in batch if (fault := _check(homes, file))
     }
 
 
-def _check(file: Listed) -> str:
+def _read_mounted(homes: set[str], location: str, read: Callable[[str], T]) -> T:
+    """An audit takes hours, and a disk that is away for a part of them is no file's fault."""
+    with suppress(OSError):
+        return read(location)
+    roots.check_home(location, homes)
     try:
-        found = store_for(file.location).sha256(file.location)
+        return read(location)
+    except OSError:
+        roots.check_home(location, homes)
+        raise
+
+
+def _check(homes: set[str], file: Listed) -> str:
+    try:
+        found = _read_mounted(homes, file.location, store_for(file.location).sha256)
     except FileNotFoundError:
         return "it is missing"
     except OSError as error:
         return f"it cannot be read: {error.strerror}"
-    return "" if file.sha256 in ("", found) else _ALTERED
+    return "" if file.sha256 in ("", found) else "it no longer has its checksum"
 
 
-def _unusable(locations: list[str]) -> list[str]:
-    return [location for location in locations if not _is_manifest(location)]
+def _unusable(homes: set[str], locations: list[str]) -> list[str]:
+    return [location for location in locations if not _is_manifest(homes, location)]
 
 
-def _is_manifest(location: str) -> bool:
+def _is_manifest(homes: set[str], location: str) -> bool:
     try:
-        manifests.parse(store_for(location).read(location))
+        manifests.parse(_read_mounted(homes, location, store_for(location).read))
     except (BadContent, OSError):
         return False
     return True

@@ -60,7 +60,7 @@ def _database(url: str, writing: bool) -> peewee.Database:
 
 class Raar:
     def __init__(self, database: peewee.Database, archive: str) -> None:
-        self._database, self.archive = database, archive
+        self._database, self._archive = database, archive
 
     def check(self) -> None:
         self.formats_of("")
@@ -175,7 +175,7 @@ class Raar:
             span = Span(_instant(start), _instant(end))
             entries[entry_id] = Entry(entry_id, span, show or "", wording, files[entry_id])
             if path:
-                files[entry_id][join(self.archive, path)] = Encoding(*encoding)
+                files[entry_id][join(self._archive, path)] = Encoding(*encoding)
         return list(entries.values())
 
     def _link_tracks(self, entry_id: int, span: Span) -> None:
@@ -186,7 +186,7 @@ class Raar:
         self._run("UPDATE tracks SET broadcast_id = NULL WHERE broadcast_id = ?", entry_id)
 
     def _path(self, location: str) -> str:
-        return location.removeprefix(f"{self.archive}/")
+        return location.removeprefix(f"{self._archive}/")
 
     def _insert(self, table: str, **row: object) -> int:
         row["created_at"] = _stamp(clock.now())

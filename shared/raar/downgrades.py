@@ -28,10 +28,10 @@ def entry_for(broadcast: Broadcast, entries: Sequence[Entry]) -> Entry | None:
     return None
 
 
-def is_downgraded(channel: Channel, location: str, entry: Entry) -> bool:
+def is_downgraded(location: str, entry: Entry) -> bool:
     if location in entry.files:
         return entry.files[location] != encoding_of(location)
-    return roots.is_gone(location, channel.archive)
+    return roots.stamp_of(location) is None
 
 
 def kept(channel: Channel, broadcast: Broadcast, named: Sequence[File]) -> list[File] | None:
@@ -43,9 +43,9 @@ def kept(channel: Channel, broadcast: Broadcast, named: Sequence[File]) -> list[
     # RAAR's importer may enter a broadcast without any sound. Its recordings are then the only copy.
     had_sound = entry.files or any(file.size for file in broadcasts.files_of(broadcast.id))
     others = entry.files.keys() - {file.location for file in named}
-    if not had_sound or any(roots.is_gone(location, channel.archive) for location in others):
+    if not had_sound or not all(roots.stamp_of(location) for location in others):
         return None
-    return [file for file in named if not is_downgraded(channel, file.location, entry)]
+    return [file for file in named if not is_downgraded(file.location, entry)]
 
 
 def lacks_sound(channel: Channel, span: Span) -> bool:
@@ -64,7 +64,7 @@ def excused(channel: Channel, faults: Mapping[str, str], strangers: Collection[s
         homes = {
             file.location: entries.get(file.broadcast_id) or _entry_by_name(raar, file) for file in files
         }
-    downgraded = {at for at, entry in homes.items() if entry and is_downgraded(channel, at, entry)}
+    downgraded = {location for location, entry in homes.items() if entry and is_downgraded(location, entry)}
     return listed.intersection(strangers) | downgraded
 
 

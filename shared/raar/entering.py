@@ -36,7 +36,7 @@ def follow(raar: Raar, channel: Channel, broadcast: Broadcast) -> Outcome:
     own = own or _inheritance(broadcast, rows, authors.claimants)
     in_the_way = [entry for entry in rows if entry != own and entry.span.overlaps(broadcast.span)]
     named = [file.location for file in broadcasts.final(broadcasts.files_of(broadcast.id))]
-    present = [location for location in named if not roots.is_gone(location, raar.archive)]
+    present = [location for location in named if roots.stamp_of(location)]
     is_found = not (broadcast.plan and broadcast.plan.cuts)
     if not own and ((is_found and in_the_way) or (not present and (is_found or named))):
         return Outcome()  # RAAR has imported it, or somebody has deleted it there
@@ -70,16 +70,16 @@ def _tidied(raar: Raar, entry: Entry, author: Broadcast | None) -> Entry | None:
 
 
 def _without_dead_files(raar: Raar, entry: Entry, author: Broadcast) -> Entry:
-    dead = {location for location in entry.files if not _belongs_to(raar, location, author)}
+    dead = {location for location in entry.files if not _belongs_to(location, author)}
     for location in dead:
         raar.remove_file(location)
     return replace(entry, files={at: encoding for at, encoding in entry.files.items() if at not in dead})
 
 
-def _belongs_to(raar: Raar, location: str, author: Broadcast) -> bool:
+def _belongs_to(location: str, author: Broadcast) -> bool:
     file = File.get_or_none(File.location == location, File.place == Place.ARCHIVE)
     if file is None:
-        return not roots.is_gone(location, raar.archive)
+        return roots.stamp_of(location) is not None
     return bool(file.foreign or (file.broadcast_id == author.id and not _is_withdrawn(author)))
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 
 from shared.db import broadcasts, bulk, events, recordings, roots
 from shared.db.connection import transaction
@@ -35,30 +34,27 @@ def consult(channel: Channel, rows: Sequence[Broadcast]) -> tuple[dict[str, Sequ
         authors, entries = Authors(channel.name, region), Timeline(listed[region], lambda entry: entry.span)
         for row in due.during(region):
             entry = downgrades.entry_for(row, entries.during(row.span))
-            if entry and _is_raars(channel, row, files[row.id], entry, authors.of(entry)):
+            if entry and _is_raars(row, files[row.id], entry, authors.of(entry)):
                 _hand_over(channel, row, files[row.id], entry)
                 closed.add(row.id)
     return formats, closed
 
 
-def _is_raars(
-    channel: Channel, row: Broadcast, files: Sequence[File], entry: Entry, author: Broadcast | None
-) -> bool:
+def _is_raars(row: Broadcast, files: Sequence[File], entry: Entry, author: Broadcast | None) -> bool:
     """RAAR imported it, or has begun to downgrade it."""
     own = [file for file in broadcasts.final(files) if not file.foreign]
     if not own:
         return author is None or any(file.place == Place.GONE for file in files)
     is_at_rest = row.archived and not (row.plan and row.plan.mandate)
-    return is_at_rest and any(downgrades.is_downgraded(channel, file.location, entry) for file in own)
+    return is_at_rest and any(downgrades.is_downgraded(file.location, entry) for file in own)
 
 
 def _hand_over(channel: Channel, row: Broadcast, files: Sequence[File], entry: Entry) -> None:
     """From now on its files count as found, and the catalogue lists those that RAAR has."""
     named = broadcasts.final(files)
-    gone = [file for file in named if downgrades.is_downgraded(channel, file.location, entry)]
+    gone = [file for file in named if downgrades.is_downgraded(file.location, entry)]
     listed = entry.files if entry.span == row.span else {}  # a longer row's files are not its alone
-    stamps = {at: roots.stamp_of(at, partial(roots.check, channel.archive)) for at in listed}
-    new = [_found(channel, row, at, stamp) for at, stamp in stamps.items() if stamp]
+    new = [_found(channel, row, at, stamp) for at in listed if (stamp := roots.stamp_of(at))]
     if gone or not (new or named):
         new.append(_remembrance(channel, row, sum(file.size for file in gone)))
     with transaction():

@@ -1,6 +1,5 @@
-"""An archive that is away for a moment, or has moved. Neither makes a file count as gone."""
+"""An archive that is away for a moment, which must not make a file count as gone."""
 
-import shutil
 from functools import partial
 
 import pytest
@@ -15,8 +14,6 @@ from tests.support.cluster import (
     radio_day,
     television_day,
 )
-from tests.support.rebuilding import lose_database
-from tests.support.station import statuses
 
 
 def faulty(station, fault, *arguments):
@@ -24,12 +21,6 @@ def faulty(station, fault, *arguments):
     persistent = partial(faults.constants, BRISK | {"workers.runtime.once.TRIES": 30})
     child = faults.Child(station, arguments, station.root / ".log", [persistent, fault])
     return child.wait(), child.log.read_text()
-
-
-def archived_radio():
-    return {
-        path: checksum for path, checksum in radio_day().outcomes[0].items() if path.startswith("archive/")
-    }
 
 
 def run_with_blinks(station):
@@ -65,7 +56,8 @@ def test_a_format_is_added_and_sources_expire_on_a_disk_that_blinks(radio):
     run_with_blinks(radio)
 
     assert radio.report()["problems"] == []
-    assert contents(radio) == archived_radio()
+    (usual,) = radio_day().outcomes
+    assert contents(radio) == {path: usual[path] for path in usual if path.startswith("archive/")}
 
 
 def test_raar_gets_its_rows_on_a_disk_that_blinks(raar, radio):
@@ -93,79 +85,3 @@ def test_an_audit_blames_no_file_for_a_disk_that_goes_away_during_it(radio, come
     if not comes_back:
         (radio.root / "away").rename(radio.root / "archive")
     assert radio.report() == before
-
-
-def move_station(tv):
-    parts, tv.root = list(tv.root.iterdir()), tv.root / "moved"
-    tv.root.mkdir()
-    for path in parts:
-        shutil.move(path, tv.root)
-
-
-def move_folder(name, relocate, tv):
-    relocate(tv.root / name, tv.root / "new")
-    configure_television(tv, **{name: "new"})
-
-
-def copy_what_is_visible(source, target):
-    shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*"))
-
-
-MOVES = {
-    "station": move_station,
-    "archive": partial(move_folder, "archive", shutil.move),
-    "copy": partial(move_folder, "archive", shutil.copytree),
-    "copy without marker": partial(move_folder, "archive", copy_what_is_visible),
-    "recycling": partial(move_folder, "recycle", shutil.move),
-}
-
-
-@pytest.mark.parametrize("move", MOVES.values(), ids=MOVES)
-def test_a_move_is_refused_until_it_is_adopted(tv, move):
-    day = television_day()
-    configure_television(tv)
-    for batch in (0, 1):
-        day.drop(tv, batch)
-        tv.offair("run")
-    move(tv)
-    day.drop(tv, 2)
-    folders = ("archive", "recycle", "new", "inbox")
-    before = contents(tv, folders)
-
-    assert "offair adopt" in tv.offair("run", exits=2).stderr
-    assert "offair adopt" in tv.offair("run", "--dry-run", exits=2).stderr
-    assert "offair adopt" in tv.offair("check", exits=1).stdout
-
-    assert contents(tv, folders) == before
-    lose_database(tv)
-    tv.offair("adopt")
-    report = tv.run()
-    assert (statuses(report), report["problems"]) == (["complete"], [])
-    tv.offair("verify")
-
-
-def test_workers_take_no_file_of_a_moved_archive_for_gone(radio, cluster):
-    radio_day().drop(radio)
-    cluster.output("run")
-    (radio.root / "archive").rename(radio.root / "new")
-    configure_radio(radio, archive="new", formats=["flac", "mp3:32k:1", "opus:32k:1"])
-
-    cluster.start()
-    cluster.wait_until(lambda: cluster.query("SELECT 1 FROM job WHERE faults > 4"))
-
-    assert any("offair adopt" in problem["reason"] for problem in cluster.report()["problems"])
-    assert cluster.query("SELECT 1 FROM event WHERE action = 'vanished'") == []
-    assert list(contents(radio, ["new"]).values()) == list(archived_radio().values())
-
-
-def test_a_new_and_empty_archive_takes_the_later_shows(radio):
-    radio.configure(("Morning", 0, 10), formats=["flac"])
-    radio.record(0, 10)
-    radio.run()
-    radio.configure(("Morning", 0, 10), ("Talk", 20, 30), formats=["flac"], archive="new")
-    radio.record(20, 30)
-
-    report = radio.run()
-
-    assert (statuses(report), report["problems"]) == (["complete", "complete"], [])
-    assert (len(radio.files("archive")), len(radio.files("new"))) == (1, 1)

@@ -97,12 +97,12 @@ def _is_whole(attempt: Attempt, channel: Channel, broadcast_id: int) -> bool:
         return False
     named = broadcasts.final(broadcasts.files_of(broadcast_id))
     if not channel.raar_database:
-        return bool(named) and _are_intact(attempt, channel, named)
+        return bool(named) and _are_intact(attempt, named)
     kept = downgrades.kept(channel, Broadcast.get_by_id(broadcast_id), named)
-    return kept is not None and _are_intact(attempt, channel, kept)
+    return kept is not None and _are_intact(attempt, kept)
 
 
-def _are_intact(attempt: Attempt, channel: Channel, files: Sequence[File]) -> bool:
+def _are_intact(attempt: Attempt, files: Sequence[File]) -> bool:
     """Before its last source goes, a broadcast's files are read once more."""
     for file in files:
         store = store_for(file.location)
@@ -111,7 +111,7 @@ def _are_intact(attempt: Attempt, channel: Channel, files: Sequence[File]) -> bo
         )
         if is_suspect.exists():
             return False
-        if roots.is_gone(file.location, channel.archive) or store.sha256(file.location) != file.sha256:
+        if not roots.stamp_of(file.location) or store.sha256(file.location) != file.sha256:
             reason = "it is missing or damaged, so its sources are kept; run `offair verify --repair`"
             with attempt.commit():
                 problems.report(problems.About.ARCHIVE, file.location, reason)

@@ -18,7 +18,7 @@ from workers.runtime.plans import advance
 def finish(attempt: Attempt) -> None:
     broadcast = Broadcast.get_by_id(attempt.subject_id)
     channel = attempt.channel(broadcast.channel)
-    _give_checksums(attempt, channel, broadcasts.files_of(broadcast.id))
+    _give_checksums(attempt, broadcasts.files_of(broadcast.id))
     with attempt.commit():
         broadcast, files = Broadcast.get_by_id(broadcast.id), broadcasts.files_of(broadcast.id)
         if broadcasts.is_unsettled(broadcast):
@@ -39,10 +39,10 @@ def finish(attempt: Attempt) -> None:
     _conclude(attempt, channel, broadcast)
 
 
-def _give_checksums(attempt: Attempt, channel: Channel, files: Sequence[File]) -> None:
+def _give_checksums(attempt: Attempt, files: Sequence[File]) -> None:
     """Files that were found in the archive have none yet."""
     for file in broadcasts.final(files):
-        if not file.sha256 and not roots.is_gone(file.location, channel.archive):
+        if not file.sha256 and roots.stamp_of(file.location):
             sha256 = store_for(file.location).sha256(file.location)
             with attempt.commit():
                 File.update(sha256=sha256).where(File.id == file.id, File.location == file.location).execute()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from shared.db import broadcasts, bulk, recordings, roots
 from shared.db.models import Broadcast, File, Move, Place
 from shared.settings import Channel
-from shared.storage import Stamp
+from shared.storage import Stamp, store_for
 from workers.classification import surroundings
 from workers.runtime.attempt import Attempt
 
@@ -47,9 +47,10 @@ def note_vanished(attempt: Attempt, channel: Channel, rows: Sequence[Broadcast])
     if channel.raar_database:  # whose downgrader may remove files
         return
     files = broadcasts.final(bulk.where_in(File, File.broadcast_id, (row.id for row in rows if row.archived)))
-    gone = {file.id: file.location for file in files if roots.is_gone(file.location, channel.archive)}
-    if not gone:
+    if not (absent := [file for file in files if not store_for(file.location).stamp(file.location)]):
         return
+    roots.check_unmoved(channel)
+    gone = {file.id: file.location for file in absent if not roots.stamp_of(file.location)}
     with attempt.commit():
         moving = {move.file_id for move in bulk.where_in(Move, Move.file_id, gone)}
         for file in bulk.where_in(File, File.id, gone.keys() - moving):

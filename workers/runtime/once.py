@@ -42,7 +42,7 @@ class Run:
         connection.migrate()
         line_to(settings.broker).connect()
         with reachable():
-            for channel in settings.channels.values():
+            for channel in filter(roots.unused, settings.channels.values()):
                 roots.check_unmoved(channel)
             outcomes.reclaim(settings)
             jobs.hasten()

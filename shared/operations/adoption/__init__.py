@@ -15,8 +15,9 @@ from shared.settings import Settings
 def adopt(settings: Settings, by: str, progress: Callable[[int, int], None]) -> Iterator[str]:
     """Yields lines for a person. `progress` counts the bytes that are hashed."""
     archives = {channel.archive for channel in settings.channels.values()}
-    for archive in archives:
-        roots.check(archive)
+    roots.check(*archives)
+    for channel in settings.channels.values():
+        roots.check_unmoved(channel)
     pool = ThreadPoolExecutor(settings.cores)
     try:
         task = Task(settings, by, pool)

@@ -1,0 +1,163 @@
+"""Folders that a person moves while the database stays, and new folders that are no move."""
+
+import shutil
+from functools import partial
+
+import pytest
+
+from tests.support.cluster import configure_radio, configure_television, contents, radio_day, television_day
+from tests.support.rebuilding import lose_database
+from tests.support.station import ZURICH, statuses
+
+
+def move_station(tv):
+    parts, tv.root = list(tv.root.iterdir()), tv.root / "moved"
+    tv.root.mkdir()
+    for path in parts:
+        shutil.move(path, tv.root)
+
+
+def move_folder(name, relocate, tv):
+    relocate(tv.root / name, tv.root / "new")
+    configure_television(tv, **{name: "new"})
+
+
+def copy_what_is_visible(source, target):
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*"))
+
+
+MOVES = {
+    "station": move_station,
+    "archive": partial(move_folder, "archive", shutil.move),
+    "copy": partial(move_folder, "archive", shutil.copytree),
+    "copy without marker": partial(move_folder, "archive", copy_what_is_visible),
+    "recycling": partial(move_folder, "recycle", shutil.move),
+}
+
+
+@pytest.mark.parametrize("move", MOVES.values(), ids=MOVES)
+def test_a_move_is_refused_until_it_is_adopted(tv, move):
+    day = television_day()
+    configure_television(tv)
+    for batch in (0, 1):
+        day.drop(tv, batch)
+        tv.offair("run")
+    move(tv)
+    day.drop(tv, 2)
+    folders = ("archive", "recycle", "new", "inbox")
+    before = contents(tv, folders)
+
+    for command in (["run"], ["run", "--dry-run"], ["verify"], ["adopt"]):
+        assert "offair adopt" in tv.offair(*command, exits=2).stderr
+    assert "offair adopt" in tv.offair("check", exits=1).stdout
+
+    assert contents(tv, folders) == before
+    lose_database(tv)
+    tv.offair("adopt")
+    report = tv.run()
+    assert (statuses(report), report["problems"]) == (["complete"], [])
+    tv.offair("verify")
+
+
+def test_workers_take_no_file_of_a_moved_archive_for_gone(radio, cluster):
+    radio_day().drop(radio)
+    cluster.output("run")
+    before = radio.checksums("archive")
+    (radio.root / "archive").rename(radio.root / "new")
+    configure_radio(radio, archive="new", formats=["flac", "mp3:32k:1", "opus:32k:1"])
+
+    cluster.start()
+    cluster.wait_until(lambda: cluster.query("SELECT 1 FROM job WHERE faults > 4"))
+
+    assert any("offair adopt" in problem["reason"] for problem in cluster.report()["problems"])
+    assert cluster.query("SELECT 1 FROM event WHERE action = 'vanished'") == []
+    assert radio.checksums("new") == before
+
+
+def configure_two(radio, early, late):
+    """Two channels with the same schedule, each with these settings."""
+    usual = {"recordings": "iso8601", "schedule": {"csv": "schedule.csv"}, "formats": ["mp3:32k:1"]}
+    given = {"early": early, "late": late}
+    channels = {name: usual | {"inboxes": [name]} | own for name, own in given.items() if own is not None}
+    radio.write_settings(channels, timezone=ZURICH.key)
+
+
+def test_one_channel_that_leaves_a_shared_archive_is_refused(radio):
+    radio.configure(*((f"Show {number}", number * 3, number * 3 + 3) for number in range(6)))
+    configure_two(radio, {}, {})
+    for inbox, end in (("early", 3), ("late", 18)):
+        radio.record(0, end, inbox)
+        radio.offair("run")
+    shutil.move(radio.root / "archive/early", radio.root / "new/early")
+    configure_two(radio, {"archive": "new"}, {})
+
+    assert "offair adopt" in radio.offair("run", exits=2).stderr
+
+
+def test_an_added_channel_whose_files_have_the_same_names_and_sizes_is_no_move(radio):
+    nameless = {"paths": {"master": "YYYY/MM/DD/HHMM_SHOW"}}
+    radio.configure(("Morning", 0, 10))
+    configure_two(radio, nameless, None)
+    radio.record(0, 10, "early")
+    radio.offair("run")
+    shutil.copytree(radio.root / "archive", radio.root / "other", ignore=shutil.ignore_patterns(".*"))
+    configure_two(radio, nameless, nameless | {"archive": "other"})
+
+    radio.offair("adopt")
+
+    assert statuses(radio.run()) == ["complete", "complete"]
+
+
+@pytest.fixture
+def continued(radio):
+    """A station that went on in a new and empty archive."""
+    radio.configure(("Morning", 0, 10), formats=["flac"])
+    radio.record(0, 10)
+    radio.run()
+    radio.configure(("Morning", 0, 10), ("Talk", 20, 30), formats=["flac"], archive="new")
+    radio.record(20, 30)
+    report = radio.run()
+    assert (statuses(report), report["problems"]) == (["complete", "complete"], [])
+    assert (len(radio.files("archive")), len(radio.files("new"))) == (1, 1)
+    return radio
+
+
+def test_an_earlier_archive_that_is_unmounted_is_an_outage(continued):
+    (continued.root / "archive").rename(continued.root / "away")
+    continued.record(0, 10, "backup")
+
+    for command in ("run", "verify"):
+        assert "may be unmounted" in continued.offair(command, exits=1).stderr
+
+    (continued.root / "away").rename(continued.root / "archive")
+    assert continued.run()["problems"] == []
+    continued.offair("verify")
+
+
+def test_an_earlier_archive_is_merged_into_the_new_one_by_a_rebuild(continued):
+    shutil.copytree(continued.root / "archive", continued.root / "new", dirs_exist_ok=True)
+    shutil.rmtree(continued.root / "archive")
+    continued.record(0, 10, "backup")
+
+    for command, exits in (("run", 1), ("verify", 2), ("adopt", 2)):
+        assert "offair adopt" in continued.offair(command, exits=exits).stderr
+
+    lose_database(continued)
+    assert "2 broadcast(s) restored from manifests" in continued.offair("adopt").stdout
+    report = continued.run()
+    assert (statuses(report), report["problems"]) == (["complete", "complete"], [])
+    continued.offair("verify")
+
+
+def test_pieces_follow_to_a_new_and_empty_archive(tv):
+    tv.configure()
+    tv.record("first half", 0, 60)
+    tv.offair("run")
+    pieces = tv.checksums("archive")
+    tv.configure(archive="new")
+
+    assert tv.run()["problems"] == []
+
+    assert pieces
+    assert (tv.checksums("archive"), tv.checksums("new")) == (set(), pieces)
+    tv.offair("verify")
