@@ -61,15 +61,21 @@ def unused(channel: Channel) -> set[str]:
     return {channel.archive, channel.recycle} - used()
 
 
-def check_unmoved(channel: Channel) -> None:
+def check_unmoved(*channels: Channel) -> None:
     """The catalogue's paths are absolute, so it cannot follow files that a person takes to another folder."""
-    for old in sorted(used() - {channel.archive, channel.recycle}):
-        there = File.select().where(File.channel == channel.name, File.location.startswith(f"{old}/"))
-        for place, folder in ((Place.ARCHIVE, channel.archive), (Place.RECYCLED, channel.recycle)):
-            for file in list(there.where(File.place == place).order_by(File.placed_at.desc()).limit(_SAMPLE)):
-                stamp = store_for(folder).stamp(join(folder, file.location.removeprefix(old)))
-                if stamp and stamp.size == file.size and _is_at_rest(file):
-                    raise moved(folder, old)
+    folders = used()
+    for channel in channels:
+        for old in sorted(folders - {channel.archive, channel.recycle}):
+            _check_left_behind(channel, old)
+
+
+def _check_left_behind(channel: Channel, old: str) -> None:
+    there = File.select().where(File.channel == channel.name, File.location.startswith(f"{old}/"))
+    for place, folder in ((Place.ARCHIVE, channel.archive), (Place.RECYCLED, channel.recycle)):
+        for file in list(there.where(File.place == place).order_by(File.placed_at.desc()).limit(_SAMPLE)):
+            stamp = store_for(folder).stamp(join(folder, file.location.removeprefix(old)))
+            if stamp and stamp.size == file.size and _is_at_rest(file):
+                raise moved(folder, old)
 
 
 def _is_at_rest(file: File) -> bool:

@@ -102,8 +102,7 @@ def _database(settings: Settings) -> str:
         )
     if not _has_catalogue(url):
         return f"{url} (the first run creates its tables)"
-    for channel in settings.channels.values():
-        roots.check_unmoved(channel)
+    roots.check_unmoved(*settings.channels.values())
     return url
 
 

@@ -40,8 +40,7 @@ def verify(settings: Settings, progress: Callable[[int, int], None] = lambda don
     """Faults stay listed as problems until a later audit finds them gone. `progress` counts bytes."""
     archives = {channel.archive for channel in settings.channels.values()}
     roots.check(*archives)
-    for channel in settings.channels.values():
-        roots.check_unmoved(channel)
+    roots.check_unmoved(*settings.channels.values())
     homes = roots.used()
     columns = File.select(File.location, File.size, File.sha256).where(File.place == Place.ARCHIVE)
     listed = [Listed(*row) for row in database.execute(columns)]

@@ -6,15 +6,8 @@ from functools import partial
 import pytest
 
 from tests.support.cluster import configure_radio, configure_television, contents, radio_day, television_day
-from tests.support.rebuilding import lose_database
+from tests.support.rebuilding import lose_database, move_station
 from tests.support.station import ZURICH, statuses
-
-
-def move_station(tv):
-    parts, tv.root = list(tv.root.iterdir()), tv.root / "moved"
-    tv.root.mkdir()
-    for path in parts:
-        shutil.move(path, tv.root)
 
 
 def move_folder(name, relocate, tv):

@@ -19,16 +19,20 @@ def manifests(station):
     return sorted((station.root / "archive/.offair/manifests").rglob("*.json"))
 
 
+def move_station(station):
+    parts, station.root = list(station.root.iterdir()), station.root / "moved here"
+    station.root.mkdir()
+    for path in parts:
+        shutil.move(path, station.root)
+
+
 def rebuild(station, *, moved=False, run_first=False):
     """Lose the database, and see that all is as it was. Returns the report."""
     before = json.dumps(station.report())
     if moved:
-        old, new = station.root, station.root / "moved here"
-        parts = list(old.iterdir())
-        new.mkdir()
-        for path in parts:
-            shutil.move(path, new)
-        station.root, before = new, before.replace(str(old), str(new))
+        old = station.root
+        move_station(station)
+        before = before.replace(str(old), str(station.root))
     files = untouched(station)
     lose_database(station)
     if run_first:

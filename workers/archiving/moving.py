@@ -1,7 +1,5 @@
 """Making the moves that a job has committed. Any of them may have been made, or half made, before."""
 
-from functools import partial
-
 from shared.db import broadcasts, bulk, recordings, roots
 from shared.db.models import File, Job, Move, Place
 from shared.errors import SystemFault
@@ -52,8 +50,7 @@ def _accept_new_time(attempt: Attempt, move: Move, file: File, stamp: Stamp) -> 
 def _bring_over(attempt: Attempt, move: Move, file: File, is_intact: bool) -> bool:
     """Returns whether the target now holds the file."""
     # With the source gone, a target that was overlooked would make the file count as vanished.
-    require_home = partial(sources.require_home, attempt, file)
-    while occupant := _stamp(move.target) if is_intact else roots.stamp_of(move.target, require_home):
+    while occupant := _stamp(move.target) if is_intact else sources.stamp_of(attempt, file, move.target):
         if occupant.size == file.size and _has_content_of(file, move.target, is_intact):
             return True
         if not is_intact or _is_final(move):

@@ -42,8 +42,7 @@ class Run:
         connection.migrate()
         line_to(settings.broker).connect()
         with reachable():
-            for channel in filter(roots.unused, settings.channels.values()):
-                roots.check_unmoved(channel)
+            roots.check_unmoved(*filter(roots.unused, settings.channels.values()))
             outcomes.reclaim(settings)
             jobs.hasten()
             channels.sweep(settings)

@@ -46,12 +46,12 @@ def _confirm_content(attempt: Attempt, file: File, version: str) -> None:
         File.update(version=version).where(File.id == file.id).execute()
 
 
-def stamp_of(attempt: Attempt, file: File) -> Stamp | None:
-    """None if the file has vanished, which it has not if its whole disk has."""
-    return roots.stamp_of(file.location, partial(require_home, attempt, file))
+def stamp_of(attempt: Attempt, file: File, at: str = "") -> Stamp | None:
+    """None if the file is not in its place, or not `at` this one. A disk that is away is a fault instead."""
+    return roots.stamp_of(at or file.location, partial(_require_home, attempt, file))
 
 
-def require_home(attempt: Attempt, file: File) -> None:
+def _require_home(attempt: Attempt, file: File) -> None:
     channel = attempt.channel(file.channel)
     roots.check(channel.archive, channel.recycle)
     home = {Place.ARCHIVE: channel.archive, Place.RECYCLED: channel.recycle}.get(Place(file.place))

@@ -16,8 +16,7 @@ def adopt(settings: Settings, by: str, progress: Callable[[int, int], None]) -> 
     """Yields lines for a person. `progress` counts the bytes that are hashed."""
     archives = {channel.archive for channel in settings.channels.values()}
     roots.check(*archives)
-    for channel in settings.channels.values():
-        roots.check_unmoved(channel)
+    roots.check_unmoved(*settings.channels.values())
     pool = ThreadPoolExecutor(settings.cores)
     try:
         task = Task(settings, by, pool)
