@@ -36,7 +36,7 @@ class Evidence:
     mentions: Sequence[Mention] = ()
     captioned: Spans = ()
     playings: Sequence[Playing] = ()
-    uncaptioned: Spans = ()  # the time of recordings that have no captions at all
+    uncaptioned: Spans = ()  # the time of recordings that have no captions, or have lost their last ones
     # Why some of the captions, or of the sound, could not be searched.
     caption_fault: str = ""
     theme_fault: str = ""
@@ -78,6 +78,17 @@ class Spot:
 
     def doubted(self, standing: Standing, doubt: str) -> "Spot":
         return replace(self, standing=standing, doubt=doubt) if standing < self.standing else self
+
+
+def after_captions(served: Sequence[Span], captioned: Spans, length: Duration) -> Spans:
+    """The rest of a recording whose captions ran steadily and then stop for good, as in a cut-off file."""
+    if not captioned:
+        return ()
+    ran, long = hull(captioned), length // 2
+    if ran.length < long or any(pause.length > long for pause in subtract([ran], captioned)):
+        return ()
+    rest = subtract(served, [Span(min(ran.start, hull(served).start), ran.end)])
+    return rest if total(rest) > long else ()
 
 
 def spots(search: Search, evidence: Evidence, usual: Span, padding: Duration) -> list[Spot]:
@@ -144,7 +155,7 @@ def _cue_alone(spot: Spot, search: Search, evidence: Evidence, length: Duration)
     if spot.mention and spot.mention.wording < Wording.EXACT:
         return spot.doubted(Standing.POSSIBLE, "misspelt, or cut by a break in the recording")
     if total(subtract(evidence.uncaptioned, [Span(spot.at, spot.at + length)])) > length // 2:
-        return spot.doubted(Standing.POSSIBLE, "the show may be in a recording that has no captions")
+        return spot.doubted(Standing.POSSIBLE, "the show may be where a recording has no captions")
     return spot
 
 

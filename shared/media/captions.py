@@ -13,7 +13,11 @@ from shared.domain.spans import Span
 from shared.domain.time import MILLISECOND
 from shared.errors import BadContent
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+WINDOWS = "cp1252"
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", WINDOWS]
+# Control codes close together, as a crash or a bad block leaves them. Some extractors write a stray one.
+_DAMAGE = re.compile(r"(?:[\0-\x08\x0e-\x1b][^\0-\x08\x0e-\x1b]{0,28}){8}")
 _STAMP = r"(\d{1,2}:\d{1,2}:\d{1,2})(?:[.,:](\d{1,3})\d*)?"
 _TIMING = re.compile(rf"^[ \t]*{_STAMP}[ \t]*-+>[ \t]*{_STAMP}", re.MULTILINE)
 
@@ -26,6 +30,7 @@ class Cue(NamedTuple):
 class Track(NamedTuple):
     cues: list[Cue]
     encoding: str = "utf_8"
+    is_damaged: bool = False  # the cues are those that are left
 
 
 def read(path: Path) -> list[Cue]:
@@ -38,10 +43,13 @@ def load(path: Path) -> Track:
         content = file.read(CAPTIONS_BYTES + 1)
     if len(content) > CAPTIONS_BYTES:
         raise BadContent(f"the captions are larger than {CAPTIONS_BYTES // MEBIBYTE} MiB")
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100).best()
+    readings = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100)
+    # Not best(), which takes UTF-8 with many accents for Windows text.
+    decoded = min(readings, key=lambda reading: reading.encoding == WINDOWS, default=None)
     if decoded is None:
         raise BadContent("the captions are not text; save them as UTF-8")
-    return Track(_parse(str(decoded)), decoded.encoding)
+    text = str(decoded)
+    return Track(_parse(text), decoded.encoding, bool(_DAMAGE.search(text)))
 
 
 def write(path: Path, cues: Iterable[Cue], encoding: str = "utf_8") -> None:
@@ -56,15 +64,18 @@ def write(path: Path, cues: Iterable[Cue], encoding: str = "utf_8") -> None:
 def _parse(text: str) -> list[Cue]:
     events = pysubs2.SSAFile.from_string(_regular(text), "srt", keep_html_tags=True).events
     if text.strip() and not events:
-        raise BadContent("the captions have no line like 00:00:01,000 --> 00:00:03,000; save them as SRT")
-    return sorted(
-        (
-            Cue(Span(event.start * MILLISECOND, event.end * MILLISECOND), event.text.replace(r"\N", "\n"))
-            for event in events
-            if event.text
-        ),
-        key=lambda cue: cue.span.start,
+        raise BadContent(
+            "the captions have no line like 00:00:01,000 --> 00:00:03,000; save them as SRT in UTF-8"
+        )
+    cues = (
+        Cue(Span(event.start * MILLISECOND, event.end * MILLISECOND), _legible(event.text))
+        for event in events
     )
+    return sorted((cue for cue in cues if cue.text), key=lambda cue: cue.span.start)
+
+
+def _legible(text: str) -> str:
+    return _DAMAGE.split(text.replace(r"\N", "\n"), maxsplit=1)[0].rstrip()
 
 
 def _regular(text: str) -> str:

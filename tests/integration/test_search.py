@@ -10,6 +10,8 @@ from shared.domain.slots import Search
 from shared.domain.spans import Span
 from shared.domain.time import SECOND, instant
 from shared.errors import BadContent
+from shared.media import captions
+from shared.media.captions import Cue
 from shared.media.search import theme
 from shared.media.search.finding import find_show
 from tests.support import sound, video
@@ -80,6 +82,43 @@ def test_unreadable_captions_are_a_review_and_empty_ones_leave_it_to_the_theme(t
         assert start is None and "the captions of from 20.ts cannot be read" in reason
     excerpts[0].source.sidecars[".srt"].write_text("")
     assert find(excerpts, CUES, theme_file)[0] == 30
+
+
+def steady_captions(folder, lines):
+    """A recording with a caption every two seconds, and its SRT's path."""
+    excerpt = piece(folder, 0, 70)
+    said = [Cue(Span(at * SECOND, (at + 2) * SECOND), lines.get(at, f"play {at}")) for at in range(0, 70, 2)]
+    captions.write(path := excerpt.source.sidecars[".srt"], said)
+    return [excerpt], path
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda srt, at: srt[:at], "where a recording has no captions"),
+        (lambda srt, at: srt[:at].ljust(len(srt), b"\0"), "a part of them is overwritten"),
+        (lambda srt, at: srt[:at] + bytes(512) + srt[at + 512 :], "a part of them is overwritten"),
+    ],
+    ids=["cut off", "zeroed to the end", "zeroed block"],
+)
+def test_a_promo_is_not_taken_for_a_show_whose_captions_are_lost(tmp_path, spoil, cause):
+    excerpts, path = steady_captions(tmp_path, {4: CUES[0], 40: CUES[0]})
+    path.write_bytes(spoil(srt := path.read_bytes(), srt.index(b"play 26")))
+
+    start, reason = find(excerpts, CUES)
+
+    assert start is None and cause in reason
+
+
+def test_captions_in_an_encoding_that_cannot_spell_the_cue_are_named(tmp_path):
+    cue = "Добрый вечер"
+    excerpts, path = steady_captions(tmp_path, {32: cue})
+    assert find(excerpts, (cue,))[0] == 32
+    path.write_bytes(path.read_text().encode("cp1251"))
+
+    start, reason = find(excerpts, (cue,))
+
+    assert start is None and "saved as UTF-8" in reason
 
 
 def test_a_missing_theme_or_sound_is_a_review_unless_the_cue_is_clear(tmp_path, theme_file):

@@ -6,7 +6,7 @@ from shared.domain.cues import Mention, Wording
 from shared.domain.sightings import MOST_SIGHTINGS, decide
 from shared.domain.slots import Search
 from shared.domain.spans import Span
-from shared.domain.spots import Evidence, Extent, Playing
+from shared.domain.spots import Evidence, Extent, Playing, after_captions
 from shared.domain.time import MINUTE, SECOND
 
 WINDOW = Span(0, 180 * MINUTE)
@@ -255,6 +255,23 @@ def test_a_lone_sign_is_no_start_if_the_opening_may_be_unrecorded(search, sign, 
 def test_a_lone_cue_is_no_start_if_the_show_may_open_in_a_recording_without_captions(first, last, found):
     uncaptioned = (Span(at(first), at(last)),)
     assert start(CUE, cues=[90], captioned=without(first, last), uncaptioned=uncaptioned) == found
+
+
+@pytest.mark.parametrize(
+    ("captioned", "lost"),
+    [
+        ([(0, 50), (54, 100)], [(100, 180)]),
+        ([(0, 170)], []),
+        ([(0, 30), (60, 100)], []),
+        ([(90, 91)], []),
+    ],
+    ids=["cut off", "to the last break", "some programmes have none", "only the opening"],
+)
+def test_captions_count_as_lost_only_after_they_ran_steadily(captioned, lost):
+    def spans(minutes):
+        return tuple(Span(at(first), at(last)) for first, last in minutes)
+
+    assert after_captions(spans([(0, 180)]), spans(captioned), at(30) - at(0)) == spans(lost)
 
 
 def test_two_signs_are_a_start_whatever_was_not_recorded():

@@ -8,10 +8,11 @@ from shared.domain import cues, sightings
 from shared.domain.media import Excerpt, SearchResult, Source
 from shared.domain.slots import Search
 from shared.domain.spans import Span, clip, hull, union
-from shared.domain.spots import Evidence
+from shared.domain.spots import Evidence, after_captions
 from shared.domain.time import Duration, Instant
 from shared.errors import BadContent
 from shared.media import captions
+from shared.media.captions import WINDOWS, Track
 from shared.media.search import theme
 from shared.media.search.blocks import RATE, SAMPLE, Samples
 from shared.media.search.correlation import Match
@@ -25,7 +26,7 @@ def find_show(search: Search, excerpts: Sequence[Excerpt], usual: Span, padding:
     """Where the show starts. Captions, sound or a theme that cannot be read are named in the reason."""
     evidence, pieces = Evidence(union(excerpt.span for excerpt in excerpts)), _pieces(excerpts)
     if search.cues:
-        evidence = _with_cues(evidence, search.cues, pieces)
+        evidence = _with_cues(evidence, search.cues, pieces, usual.length)
     if search.theme:
         evidence = _with_theme(evidence, Path(search.theme), pieces)
     return sightings.decide(search, evidence, usual, padding)
@@ -39,32 +40,44 @@ def _pieces(excerpts: Sequence[Excerpt]) -> list[Piece]:
     return list(pieces.values())
 
 
-def _with_cues(evidence: Evidence, phrases: Sequence[str], pieces: list[Piece]) -> Evidence:
+def _with_cues(evidence: Evidence, phrases: Sequence[str], pieces: list[Piece], length: Duration) -> Evidence:
     shown: list[cues.Caption] = []
-    fault, uncaptioned = "", []
+    uncaptioned: list[Span] = []
+    fault = doubt = ""
     for source, spans in pieces:
         try:
-            own = _captions(source)
+            track = _track(source)
         except BadContent as error:
-            own, fault = [], f"the captions of {source.media.name} cannot be read: {error}"
+            track, fault = Track([]), f"the captions of {source.media.name} cannot be read: {error}"
+        if track.encoding == WINDOWS and not all(map(_fits_windows, phrases)):
+            doubt = f"the captions of {source.media.name} cannot spell the cue unless they are saved as UTF-8"
+        own = [(cue.span.shifted(source.declared.start), cue.text) for cue in track.cues]
         # Damaged video loses no words, so the captions over a hole in it count.
         served = hull(spans)
         shown += [(span, text) for span, text in own if span.end >= served.start and span.start < served.end]
-        uncaptioned += [] if own else spans
+        uncaptioned += after_captions(spans, union(span for span, _ in own), length) if own else spans
     captioned = union(span for span, text in shown if text.strip())
     seams = sorted(hull(spans).start for _, spans in pieces)[1:] + [
         span.end for span in evidence.recorded[:-1]
     ]
     said = cues.mentions(phrases, shown, seams)
+    fault = fault or ("" if said else doubt)
     return replace(
         evidence, mentions=said, captioned=captioned, uncaptioned=union(uncaptioned), caption_fault=fault
     )
 
 
-def _captions(source: Source) -> list[cues.Caption]:
+def _track(source: Source) -> Track:
     if (path := source.sidecars.get(".srt")) is None:
         raise BadContent("it has no SRT file")
-    return [(cue.span.shifted(source.declared.start), cue.text) for cue in captions.read(path)]
+    if (track := captions.load(path)).is_damaged:
+        raise BadContent("a part of them is overwritten")
+    return track
+
+
+def _fits_windows(phrase: str) -> bool:
+    """Any other 8-bit encoding, such as Windows' Cyrillic one, is read as this one."""
+    return all(letter.encode(WINDOWS, "ignore") for letter in phrase if letter.isalpha())
 
 
 def _with_theme(evidence: Evidence, path: Path, pieces: list[Piece]) -> Evidence:

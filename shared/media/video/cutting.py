@@ -11,7 +11,7 @@ from shared.domain.spans import Span
 from shared.domain.time import SECOND, Duration
 from shared.errors import BadContent
 from shared.media import captions
-from shared.media.captions import Cue, Track
+from shared.media.captions import WINDOWS, Cue, Track
 from shared.media.video import packets as ts
 from shared.media.video.pieces import choose
 from shared.media.video.splicing import end_to_end, splice
@@ -54,7 +54,7 @@ def compose(
         for (source, piece), position in zip(chosen, positions, strict=True)
     ]
     if track := _joined_captions(placements):
-        captions.write(paths[".srt"], *track)
+        captions.write(paths[".srt"], track.cues, track.encoding)
     else:
         del paths[".srt"]
     if xml := _retimed_xml(placements, zone, own):
@@ -74,7 +74,7 @@ def _joined_captions(placements: Sequence[_Placement]) -> Track | None:
     encodings = {
         track.encoding for track in tracks.values() if not all(cue.text.isascii() for cue in track.cues)
     }
-    return Track(cues, "cp1252" if encodings == {"cp1252"} else "utf_8") if tracks else None
+    return Track(cues, WINDOWS if encodings == {WINDOWS} else "utf_8") if tracks else None
 
 
 def _track(path: Path) -> Track:
