@@ -39,11 +39,30 @@ def check(*folders: str) -> None:
         _require_marker(folder)
 
 
+def check_earlier(*channels: Channel) -> None:
+    """Check the folders that the settings no longer name, as long as files lie there."""
+    named = {folder for channel in channels for folder in (channel.archive, channel.recycle)}
+    for old in sorted(used() - named):
+        there = File.select().where(File.location.startswith(f"{old}/"))
+        if file := there.where(File.channel.in_([channel.name for channel in channels])).first():
+            check_home(file.location)
+
+
+def home_of(location: str, homes: Collection[str]) -> str:
+    """The innermost of the folders that holds this path, or "" if none does."""
+    return max((folder for folder in homes if is_inside(location, folder)), key=len, default="")
+
+
 def check_home(location: str, homes: Collection[str] | None = None) -> None:
     """Check the folder that holds this file. A thread without a connection passes `used()` as `homes`."""
-    for folder in used() if homes is None else homes:
-        if is_inside(location, folder):
-            _require_marker(folder)
+    if folder := home_of(location, used() if homes is None else homes):
+        _require_marker(folder)
+
+
+def under(folder: str, location: str) -> str:
+    """The name in this folder of a path that may lie in an earlier one."""
+    old = "" if is_inside(location, folder) else home_of(location, used())
+    return join(folder, location.removeprefix(old)) if old else location
 
 
 def stamp_of(location: str, require_home: Callable[[], None] | None = None) -> Stamp | None:
@@ -71,17 +90,29 @@ def check_unmoved(*channels: Channel) -> None:
 
 def _check_left_behind(channel: Channel, old: str) -> None:
     there = File.select().where(File.channel == channel.name, File.location.startswith(f"{old}/"))
-    for place, folder in ((Place.ARCHIVE, channel.archive), (Place.RECYCLED, channel.recycle)):
+    for place in (Place.ARCHIVE, Place.RECYCLED):
         for file in list(there.where(File.place == place).order_by(File.placed_at.desc()).limit(_SAMPLE)):
-            stamp = store_for(folder).stamp(join(folder, file.location.removeprefix(old)))
-            if stamp and stamp.size == file.size and _is_at_rest(file):
-                raise moved(folder, old)
+            check_not_taken(channel, file)
 
 
-def _is_at_rest(file: File) -> bool:
-    """offair itself takes pieces to a new archive."""
-    unmoved = File.select().where(File.location == file.location, File.id.not_in(Move.select(Move.file_id)))
-    return bool(unmoved.exists())
+def check_not_taken(channel: Channel, file: File) -> None:
+    """Raises if a person has taken the file from an earlier folder to the one in the settings."""
+    folder = {Place.ARCHIVE: channel.archive, Place.RECYCLED: channel.recycle}.get(Place(file.place))
+    if not folder or (there := under(folder, file.location)) == file.location:
+        return
+    stamp = store_for(there).stamp(there)
+    if stamp and stamp.size == file.size and not _is_own_doing(file, there):
+        raise moved(folder, home_of(file.location, used()))
+
+
+def _is_own_doing(file: File, there: str) -> bool:
+    """offair itself takes pieces to a new archive, and may recycle a namesake of the same size."""
+    at_rest = File.select().where(File.location == file.location, File.id.not_in(Move.select(Move.file_id)))
+    return bool(
+        not at_rest.exists()
+        or Move.select().where(Move.target == there).exists()
+        or File.select().where(File.location == there).exists()
+    )
 
 
 def moved(folder: str, known: str) -> UsageError:

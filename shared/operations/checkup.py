@@ -103,6 +103,7 @@ def _database(settings: Settings) -> str:
     if not _has_catalogue(url):
         return f"{url} (the first run creates its tables)"
     roots.check_unmoved(*settings.channels.values())
+    roots.check_earlier(*settings.channels.values())
     return url
 
 

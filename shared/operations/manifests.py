@@ -7,24 +7,21 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
-from shared.db import broadcasts, bulk, channels, recordings, searches
+from shared.db import broadcasts, bulk, channels, recordings, roots, searches
 from shared.db.models import Broadcast, File, Override, Place, Recording, State
 from shared.domain.limits import LONGEST_BROADCAST
 from shared.domain.media import Measurement, SearchResult
-from shared.domain.names import slug
 from shared.domain.outputs import Output
-from shared.domain.plans import FindShow, Plan, fingerprint
+from shared.domain.plans import FindShow, Plan
 from shared.domain.slots import Slot
 from shared.domain.spans import Span
-from shared.domain.time import SECOND, Instant, local
+from shared.domain.time import Instant, local
 from shared.domain.wall_clock import ALL_TIME
 from shared.errors import BadContent
 from shared.messages import OverrideMessage
 from shared.settings import Channel
-from shared.storage import is_inside, join, store_for
 
 VERSION = 1
-SET_ASIDE = ".earlier.json"  # the ending of a lost catalogue's manifest that had to give way
 # What a source and its row in the catalogue have under the same name.
 AS_CATALOGUED = (
     *("key", "seen_at", "inbox", "digest", "declared", "measurement", "show", "blanks"),
@@ -103,11 +100,16 @@ class Manifest:
     outputs: tuple[Output, ...] | None  # with stems relative to the archive
     home: Home
     searches: tuple[tuple[FindShow, SearchResult], ...] = ()  # which bear on other windows
+    earlier_archives: tuple[str, ...] = ()  # in which some of its files have stayed
 
 
 @cache
 def _adapter() -> TypeAdapter[Manifest]:
     return TypeAdapter(Manifest)
+
+
+def dump(manifest: Manifest) -> bytes:
+    return _adapter().dump_json(manifest, indent=1, exclude_defaults=True) + b"\n"
 
 
 def parse(content: bytes) -> Manifest:
@@ -148,20 +150,6 @@ def _require_known(version: int) -> None:
         raise BadContent(f"a newer offair wrote it (format {version}); upgrade this one, and adopt again")
 
 
-def root(channel: Channel) -> str:
-    return join(channel.hidden_folder, "manifests")
-
-
-def folder(channel: Channel) -> str:
-    return join(root(channel), channel.name)
-
-
-def location(channel: Channel, slot: Slot) -> str:
-    start = local(slot.span.start, channel.timezone)
-    name = f"{start:%Y-%m-%dT%H%M%S%z}_{slot.span.length // SECOND}_{slug(slot.show)}.json"
-    return join(folder(channel), f"{start:%Y/%m}", name)
-
-
 def home_of(channel: Channel) -> Home:
     return Home(channels.state_of(channel.name).first_run, channel.archive, channel.recycle, channel.inboxes)
 
@@ -174,11 +162,21 @@ def describe(channel: Channel, broadcast: Broadcast, overrides: Sequence[Overrid
     used = broadcast.plan.recordings | {each.recording_id for each in overrides if each.recording_id}
     sources = _sources(channel, broadcast, used)
     manifest = assemble(channel, home_of(channel), broadcast, files, sources, overrides)
-    manifest = replace(manifest, searches=tuple(searches.exposures(broadcast)))
+    earlier = _earlier_archives(channel, manifest)
+    manifest = replace(manifest, searches=tuple(searches.exposures(broadcast)), earlier_archives=earlier)
     has_pieces = any(
         file.place == Place.ARCHIVE for each in sources if each.id in used for file in each.files
     )
     return manifest if manifest.files or has_pieces or overrides else None
+
+
+def _earlier_archives(channel: Channel, manifest: Manifest) -> tuple[str, ...]:
+    listed = (*manifest.files, *(part for source in manifest.sources for part in source.files))
+    paths = [file.path for file in listed if file.place == Place.ARCHIVE]
+    paths += [file.origin for file in manifest.files if file.foreign]
+    paths += [output.stem for output in manifest.outputs or ()]
+    homes = roots.used() - {channel.archive}
+    return tuple(sorted({roots.home_of(path, homes) for path in paths} - {""}))
 
 
 def assemble(
@@ -252,46 +250,3 @@ def _listed(channel: Channel, file: File) -> ListedFile:
 
 def _relative(channel: Channel, path: str) -> str:
     return path.removeprefix(f"{channel.archive}/")
-
-
-def save(channel: Channel, broadcast: Broadcast, manifest: Manifest | None) -> str:
-    """Write the manifest, or remove one that is no longer true. Returns where the broadcast's now is."""
-    path = location(channel, broadcast.slot)
-    if broadcast.manifest != path and is_inside(broadcast.manifest, folder(channel)):
-        remove(broadcast.manifest)  # it was named in another time zone
-    if manifest is None:
-        near = Broadcast.select().where(broadcasts.reaching(channel.name, broadcast.slot.span))
-        if not any(row.id != broadcast.id and location(channel, row.slot) == path for row in near):
-            remove(path)
-        return ""
-    store = store_for(path)
-    present = store.read(path) if store.stamp(path) else None
-    if present is not None and broadcast.manifest != path and not _may_replace(manifest, present):
-        # A lost catalogue wrote it, and `adopt` is still to learn from it.
-        if _is_plain(manifest):
-            return ""
-        store.write(f"{path.removesuffix('.json')}.{fingerprint(present)[:8]}{SET_ASIDE}", present)
-    content = _adapter().dump_json(manifest, indent=1, exclude_defaults=True) + b"\n"
-    if content != present:
-        store.write(path, content)
-    return path
-
-
-def _is_plain(manifest: Manifest) -> bool:
-    """Whether it tells no more than its files' names do."""
-    return not manifest.overrides and all(file.foreign for file in manifest.files)
-
-
-def _may_replace(manifest: Manifest, content: bytes) -> bool:
-    """Whether this catalogue wrote the content, and was stopped before it could note that."""
-    try:
-        present = parse(content)
-    except BadContent:
-        return False
-    # An adoption takes on the lost catalogue's home, even if it could not use every manifest.
-    return present.home == manifest.home and (_is_plain(present) or not _is_plain(manifest))
-
-
-def remove(path: str) -> None:
-    if stamp := store_for(path).stamp(path):
-        store_for(path).remove(path, stamp.version)

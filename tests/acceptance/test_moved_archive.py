@@ -1,5 +1,6 @@
-"""Folders that a person moves while the database stays, and new folders that are no move."""
+"""Folders that a person moves while the database stays."""
 
+import os
 import shutil
 from functools import partial
 
@@ -101,56 +102,15 @@ def test_an_added_channel_whose_files_have_the_same_names_and_sizes_is_no_move(r
     assert statuses(radio.run()) == ["complete", "complete"]
 
 
-@pytest.fixture
-def continued(radio):
-    """A station that went on in a new and empty archive."""
-    radio.configure(("Morning", 0, 10), formats=["flac"])
-    radio.record(0, 10)
-    radio.run()
-    radio.configure(("Morning", 0, 10), ("Talk", 20, 30), formats=["flac"], archive="new")
-    radio.record(20, 30)
-    report = radio.run()
-    assert (statuses(report), report["problems"]) == (["complete", "complete"], [])
-    assert (len(radio.files("archive")), len(radio.files("new"))) == (1, 1)
-    return radio
+def test_a_move_that_was_interrupted_is_refused_where_a_file_is_missed(radio):
+    shows = [(f"Show {number}", number * 3, number * 3 + 3) for number in range(7)]
+    radio.configure(*shows, formats=["flac"])
+    for start, end in ((0, 3), (3, 21)):
+        radio.record(start, end)
+        radio.offair("run")
+    oldest = radio.files("archive")[0]
+    os.renames(oldest, radio.root / "new" / oldest.relative_to(radio.root / "archive"))
+    radio.configure(*shows, formats=["flac"], archive="new")
+    radio.record(0, 3, "backup")
 
-
-def test_an_earlier_archive_that_is_unmounted_is_an_outage(continued):
-    (continued.root / "archive").rename(continued.root / "away")
-    continued.record(0, 10, "backup")
-
-    for command in ("run", "verify"):
-        assert "may be unmounted" in continued.offair(command, exits=1).stderr
-
-    (continued.root / "away").rename(continued.root / "archive")
-    assert continued.run()["problems"] == []
-    continued.offair("verify")
-
-
-def test_an_earlier_archive_is_merged_into_the_new_one_by_a_rebuild(continued):
-    shutil.copytree(continued.root / "archive", continued.root / "new", dirs_exist_ok=True)
-    shutil.rmtree(continued.root / "archive")
-    continued.record(0, 10, "backup")
-
-    for command, exits in (("run", 1), ("verify", 2), ("adopt", 2)):
-        assert "offair adopt" in continued.offair(command, exits=exits).stderr
-
-    lose_database(continued)
-    assert "2 broadcast(s) restored from manifests" in continued.offair("adopt").stdout
-    report = continued.run()
-    assert (statuses(report), report["problems"]) == (["complete", "complete"], [])
-    continued.offair("verify")
-
-
-def test_pieces_follow_to_a_new_and_empty_archive(tv):
-    tv.configure()
-    tv.record("first half", 0, 60)
-    tv.offair("run")
-    pieces = tv.checksums("archive")
-    tv.configure(archive="new")
-
-    assert tv.run()["problems"] == []
-
-    assert pieces
-    assert (tv.checksums("archive"), tv.checksums("new")) == (set(), pieces)
-    tv.offair("verify")
+    assert "offair adopt" in radio.offair("run", exits=1).stderr

@@ -6,7 +6,7 @@ from shared.db import broadcasts, bulk, channels, events, jobs, orders, problems
 from shared.db.connection import transaction
 from shared.db.models import Arrival, Broadcast, File, Move, Override, Place, Recording
 from shared.domain.outputs import Order
-from shared.operations import manifests
+from shared.operations import manifest_files, manifests
 from shared.settings import Channel
 from shared.storage import store_for
 from workers.archiving import moving, registering, tidying
@@ -61,18 +61,20 @@ def _clear_away(journal: Journal, broadcast: Broadcast, order: Order | None, fil
         return
     stems = tuple(output.stem for output in order.outputs)
     returning = [
-        file for file in files if file.foreign and file.place == Place.RECYCLED and not order.plan.displaces
+        (file, roots.under(journal.channel.archive, file.origin))
+        for file in files
+        if file.foreign and file.place == Place.RECYCLED and not order.plan.displaces
     ]
     outdated = [
         file
         for file in named
         if not orders.serves(file, order.plan)
         or not (file.foreign or file.location.startswith(stems))
-        or file.location in {each.origin for each in returning}
+        or file.location in {name for _, name in returning}
     ]
     tidying.displace(journal, outdated, "replaced", "the current plan has no such file")
-    for file in returning:
-        journal.move(file, file.origin, Arrival(Place.ARCHIVE, "its replacement was undone", broadcast.id))
+    for file, name in returning:
+        journal.move(file, name, Arrival(Place.ARCHIVE, "its replacement was undone", broadcast.id))
     if not broadcast.archived:
         broadcast.archived, broadcast.previous, broadcast.failed = True, None, False
         bulk.save([broadcast])
@@ -106,7 +108,7 @@ def _conclude(attempt: Attempt, channel: Channel, broadcast: Broadcast) -> None:
     if manifest or broadcast.manifest:
         roots.require(channel)
         attempt.check_lease()
-        location = manifests.save(channel, broadcast, manifest)
+        location = manifest_files.save(channel, broadcast, manifest)
     try:
         with attempt.commit():
             now = Broadcast.get_by_id(broadcast.id)

@@ -14,6 +14,7 @@ def carry_out(attempt: Attempt) -> None:
     for move in list(Move.select().where(Move.job_id == attempt.job.id).order_by(Move.id)):
         if file := File.get_or_none(File.id == move.file_id):
             roots.require(attempt.channel(file.channel))
+            roots.check_home(move.target)  # which may be an earlier archive
             _make(attempt, move, file)
 
 

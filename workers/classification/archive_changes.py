@@ -49,7 +49,8 @@ def note_vanished(attempt: Attempt, channel: Channel, rows: Sequence[Broadcast])
     files = broadcasts.final(bulk.where_in(File, File.broadcast_id, (row.id for row in rows if row.archived)))
     if not (absent := [file for file in files if not store_for(file.location).stamp(file.location)]):
         return
-    roots.check_unmoved(channel)
+    for file in absent:
+        roots.check_not_taken(channel, file)
     gone = {file.id: file.location for file in absent if not roots.stamp_of(file.location)}
     with attempt.commit():
         moving = {move.file_id for move in bulk.where_in(Move, Move.file_id, gone)}

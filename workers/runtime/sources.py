@@ -10,7 +10,7 @@ from shared.db.models import File, Move, Place, Recording, State
 from shared.domain.media import Excerpt, Source
 from shared.domain.plans import Cut
 from shared.errors import OffairError, SystemFault
-from shared.storage import Stamp, is_inside, store_for
+from shared.storage import Stamp, store_for
 from shared.storage.base import S3
 from workers.runtime.attempt import Attempt, Outdated, Postponed
 
@@ -54,9 +54,8 @@ def stamp_of(attempt: Attempt, file: File, at: str = "") -> Stamp | None:
 def _require_home(attempt: Attempt, file: File) -> None:
     channel = attempt.channel(file.channel)
     roots.check(channel.archive, channel.recycle)
-    home = {Place.ARCHIVE: channel.archive, Place.RECYCLED: channel.recycle}.get(Place(file.place))
-    if home and not is_inside(file.location, home):
-        roots.check_unmoved(channel)
+    if file.place in (Place.ARCHIVE, Place.RECYCLED):
+        roots.check_not_taken(channel, file)
         roots.check_home(file.location)
     if file.place in (Place.INBOX, Place.IMPORTED):
         inbox = Recording.get_by_id(file.recording_id).inbox

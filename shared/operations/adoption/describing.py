@@ -6,7 +6,7 @@ from functools import partial
 from shared.db import bulk, roots
 from shared.db.connection import transaction
 from shared.db.models import Broadcast, File
-from shared.operations import manifests
+from shared.operations import manifest_files, manifests
 from shared.operations.adoption.task import Count, Task
 from shared.operations.manifests import Home
 from shared.settings import Channel
@@ -37,4 +37,4 @@ def write_manifests(task: Task, channel: Channel) -> None:
 
 
 def _write(channel: Channel, home: Home, files: dict[int | None, list[File]], row: Broadcast) -> str:
-    return manifests.save(channel, row, manifests.assemble(channel, home, row, files[row.id]))
+    return manifest_files.save(channel, row, manifests.assemble(channel, home, row, files[row.id]))

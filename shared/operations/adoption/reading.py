@@ -9,7 +9,7 @@ from shared.db.models import Broadcast, Place
 from shared.domain.limits import FIRST_DAY, LAST_DAY, LONGEST_BROADCAST
 from shared.domain.time import DAY, midnight
 from shared.errors import BadContent
-from shared.operations import manifests
+from shared.operations import manifest_files, manifests
 from shared.operations.manifests import Home, ListedFile, ListedSource, Manifest
 from shared.recorders.names import imported_name
 from shared.settings import Channel, Settings
@@ -31,10 +31,11 @@ class Reading:
 class Relocation:
     """From the folders that a manifest was written for, to those in the settings."""
 
-    def __init__(self, home: Home, channel: Channel) -> None:
+    def __init__(self, home: Home, channel: Channel, earlier_archives: Sequence[str] = ()) -> None:
         left = [inbox for inbox in home.inboxes if inbox not in channel.inboxes]
         entered = [inbox for inbox in channel.inboxes if inbox not in home.inboxes]
         pairs = [(home.archive, channel.archive), (home.recycle, channel.recycle)]
+        pairs += [(earlier, channel.archive) for earlier in earlier_archives]
         pairs += [*zip(left, entered, strict=False), *((inbox, inbox) for inbox in channel.inboxes)]
         self._pairs = sorted(pairs, key=lambda pair: -len(pair[0]))
         self._archive = home.archive
@@ -58,8 +59,8 @@ class Relocation:
 
 
 def unknown_channels(settings: Settings) -> Iterator[str]:
-    known = {manifests.folder(channel) for channel in settings.channels.values()}
-    for root in sorted({manifests.root(channel) for channel in settings.channels.values()}):
+    known = {manifest_files.folder(channel) for channel in settings.channels.values()}
+    for root in sorted({manifest_files.root(channel) for channel in settings.channels.values()}):
         for name in store_for(root).names(root):
             if join(root, name) not in known and not name.startswith("."):
                 yield f"{join(root, name)}: the settings have no such channel; add it, and adopt again"
@@ -67,7 +68,7 @@ def unknown_channels(settings: Settings) -> Iterator[str]:
 
 def unknown(channel: Channel) -> Iterator[str]:
     """A year at a time, so that decades need no more memory."""
-    root = manifests.folder(channel)
+    root = manifest_files.folder(channel)
     store = store_for(root)
     for year in store.names(root):
         if year.isdecimal() and FIRST_DAY.year <= int(year) <= LAST_DAY.year:
@@ -94,7 +95,7 @@ def read(channel: Channel, location: str) -> Reading:
 
 
 def _as_of_today(channel: Channel, location: str, manifest: Manifest) -> Reading:
-    move = Relocation(manifest.home, channel)
+    move = Relocation(manifest.home, channel, manifest.earlier_archives)
     files = [move.file(file) for file in manifest.files]
     outputs = manifest.outputs and tuple(
         replace(each, stem=move.path(each.stem)) for each in manifest.outputs

@@ -10,7 +10,7 @@ from shared.db import broadcasts, bulk, channels, events, jobs, recordings, root
 from shared.db.connection import transaction
 from shared.db.models import Broadcast, ChannelState, Event, Override, Place, Recording
 from shared.errors import SystemFault
-from shared.operations import manifests
+from shared.operations import manifest_files
 from shared.operations.adoption import airings, reading
 from shared.operations.adoption.reading import Reading
 from shared.operations.adoption.sources import Holdings
@@ -36,8 +36,8 @@ def restore(task: Task, channel: Channel) -> Iterator[str]:
         for each, manifest in restored:
             first_run = min(first_run, manifest.home.first_run)
             yield from (f"{path}: it is in a manifest, but missing" for path in sorted(each.absent))
-            if each.location.endswith(manifests.SET_ASIDE):
-                manifests.remove(each.location)
+            if each.location.endswith(manifest_files.SET_ASIDE):
+                manifest_files.remove(each.location)
     # Last of all, since until then it tells this catalogue's manifests from those still to be read.
     if first_run < own_first_run:
         with transaction():
@@ -66,7 +66,7 @@ class _Batch:
             return True
         if not is_inside(row.manifest, self._channel.archive):
             raise roots.moved(self._channel.archive, row.manifest.partition("/.offair/")[0])
-        return read.location.endswith(manifests.SET_ASIDE)
+        return read.location.endswith(manifest_files.SET_ASIDE)
 
     def enter(self) -> Sequence[tuple[Reading, Manifest]]:
         earlier, added = dict(self._rows), self._add_broadcasts()
@@ -110,7 +110,7 @@ class _Batch:
         plan, mandate = replace(manifest.plan, cuts=cuts), broadcasts.mandate(overrides)
         row.previous = None
         broadcasts.settle(row, self._channel, plan, manifest.outputs, mandate)
-        if not read.location.endswith(manifests.SET_ASIDE):
+        if not read.location.endswith(manifest_files.SET_ASIDE):
             row.manifest = read.location
         is_unfiled = any(each.place in (Place.INBOX, Place.STAGED) for each in sources.values())
         is_history = row.archived and row.end < clock.now() - self._channel.horizon
