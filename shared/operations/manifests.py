@@ -100,7 +100,6 @@ class Manifest:
     outputs: tuple[Output, ...] | None  # with stems relative to the archive
     home: Home
     searches: tuple[tuple[FindShow, SearchResult], ...] = ()  # which bear on other windows
-    earlier_archives: tuple[str, ...] = ()  # in which some of its files have stayed
 
 
 @cache
@@ -162,21 +161,11 @@ def describe(channel: Channel, broadcast: Broadcast, overrides: Sequence[Overrid
     used = broadcast.plan.recordings | {each.recording_id for each in overrides if each.recording_id}
     sources = _sources(channel, broadcast, used)
     manifest = assemble(channel, home_of(channel), broadcast, files, sources, overrides)
-    earlier = _earlier_archives(channel, manifest)
-    manifest = replace(manifest, searches=tuple(searches.exposures(broadcast)), earlier_archives=earlier)
+    manifest = replace(manifest, searches=tuple(searches.exposures(broadcast)))
     has_pieces = any(
         file.place == Place.ARCHIVE for each in sources if each.id in used for file in each.files
     )
     return manifest if manifest.files or has_pieces or overrides else None
-
-
-def _earlier_archives(channel: Channel, manifest: Manifest) -> tuple[str, ...]:
-    listed = (*manifest.files, *(part for source in manifest.sources for part in source.files))
-    paths = [file.path for file in listed if file.place == Place.ARCHIVE]
-    paths += [file.origin for file in manifest.files if file.foreign]
-    paths += [output.stem for output in manifest.outputs or ()]
-    homes = roots.used() - {channel.archive}
-    return tuple(sorted({roots.home_of(path, homes) for path in paths} - {""}))
 
 
 def assemble(
@@ -233,6 +222,7 @@ def _source(row: Recording, files: tuple[ListedFile, ...]) -> ListedSource:
 
 def _listed(channel: Channel, file: File) -> ListedFile:
     is_made = file.recording_id is None and not file.foreign
+    origin = roots.under(channel.archive, file.origin) if file.foreign else file.origin
     return ListedFile(
         path=_relative(channel, file.location),
         bytes=file.size,
@@ -243,7 +233,7 @@ def _listed(channel: Channel, file: File) -> ListedFile:
         format=file.format,
         recipe=file.recipe,
         foreign=file.foreign,
-        origin="" if is_made else _relative(channel, file.origin),
+        origin="" if is_made else _relative(channel, origin),
         reason=file.reason,
     )
 

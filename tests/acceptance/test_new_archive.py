@@ -107,8 +107,8 @@ def test_a_show_that_changed_after_the_switch_comes_through_a_merge_as_it_was(ra
     radio.offair("verify")
 
 
-@pytest.mark.parametrize("is_mounted", [True, False], ids=["mounted", "unmounted"])
-def test_an_undo_brings_an_adopted_file_back_into_the_new_archive(radio, is_mounted):
+@pytest.mark.parametrize("earlier", ["mounted", "unmounted", "merged"])
+def test_an_undo_brings_an_adopted_file_back_into_the_new_archive(radio, earlier):
     radio.configure(MORNING, formats=["flac"])
     name = f"rabe/{radio.start_time:%Y/%m/%d/%Y-%m-%dT%H%M%S%z}_001_morning.1k_2.flac"
     (adopted := radio.root / "archive" / name).parent.mkdir(parents=True)
@@ -120,9 +120,13 @@ def test_an_undo_brings_an_adopted_file_back_into_the_new_archive(radio, is_moun
     radio.configure(MORNING, formats=["flac"], archive="new")
     radio.offair("override", "replace", "rabe", radio.when(0), only(radio.files("main")))
     radio.offair("run")
-    if not is_mounted:
+    if earlier == "unmounted":
         (radio.root / "archive").rename(radio.root / "away")
         (radio.root / "archive").mkdir()
+    elif earlier == "merged":
+        merge(radio)
+        lose_database(radio)
+        radio.offair("adopt")
 
     radio.offair("override", "undo", "rabe", radio.when(0))
 

@@ -1,6 +1,7 @@
 """Finding manifests that the catalogue does not know, and the files that they list."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -31,7 +32,7 @@ class Reading:
 class Relocation:
     """From the folders that a manifest was written for, to those in the settings."""
 
-    def __init__(self, home: Home, channel: Channel, earlier_archives: Sequence[str] = ()) -> None:
+    def __init__(self, home: Home, channel: Channel, earlier_archives: Iterable[str]) -> None:
         left = [inbox for inbox in home.inboxes if inbox not in channel.inboxes]
         entered = [inbox for inbox in channel.inboxes if inbox not in home.inboxes]
         pairs = [(home.archive, channel.archive), (home.recycle, channel.recycle)]
@@ -95,7 +96,7 @@ def read(channel: Channel, location: str) -> Reading:
 
 
 def _as_of_today(channel: Channel, location: str, manifest: Manifest) -> Reading:
-    move = Relocation(manifest.home, channel, manifest.earlier_archives)
+    move = Relocation(manifest.home, channel, set(_earlier_archives(channel, manifest)))
     files = [move.file(file) for file in manifest.files]
     outputs = manifest.outputs and tuple(
         replace(each, stem=move.path(each.stem)) for each in manifest.outputs
@@ -118,6 +119,16 @@ def _as_of_today(channel: Channel, location: str, manifest: Manifest) -> Reading
     today = replace(manifest, files=own, sources=tuple(sources), outputs=outputs)
     lacks_recycled = any(file.place == Place.RECYCLED and path not in found for path, file in listed.items())
     return Reading(location, today, frozenset(archived.keys() - found.keys()), lacks_recycled=lacks_recycled)
+
+
+def _earlier_archives(channel: Channel, manifest: Manifest) -> Iterator[str]:
+    """A file that stayed behind at a change of `archive` has its full path, and may have been copied in."""
+    for file in (*manifest.files, *(part for source in manifest.sources for part in source.files)):
+        if file.place == Place.ARCHIVE and file.path.startswith(("/", S3)):
+            for slash in re.finditer("(?<=[^:/])/", file.path):
+                if _find(replace(file, path=join(channel.archive, file.path[slash.start() :]))):
+                    yield file.path[: slash.start()]
+                    break
 
 
 def _without_others_episodes(source: ListedSource, own: Sequence[ListedFile]) -> ListedSource:
