@@ -7,8 +7,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
+from html.entities import html5
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -20,6 +22,11 @@ from shared.schedule.agenda import Entry, essence, tidy
 from shared.schedule.feed import Feed
 
 _TIME = re.compile(r"(\d{4}(?:\d\d){0,5}) *([+-]\d\d:?\d\d|[A-Za-z]{1,5})?")
+# Outside XMLTV's own spelling, a time without a zone may be meant as local.
+_ISO_TIME = re.compile(
+    r"(\d{4}-?\d\d-?\d\d[T ]?\d\d:?\d\d(?::?\d\d)?)(?:[.,]\d+)? *([+-]\d\d(?::?\d\d)?|[A-Za-z]{1,5})"
+)
+_LATE_DECLARATION = re.compile(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml .*?\?>)")
 _NEW_YEAR = "00000101000000"  # fills up a time that is given only in part
 _MOST_IDS_SHOWN = 12
 _GZIP = b"\x1f\x8b"
@@ -127,7 +134,7 @@ class XmltvSchedule(Feed):
         """The channels and programmes, each forgotten once it has been seen."""
         with self._path.open("rb") as file:
             events = etree.iterparse(
-                _Unpacked(self._path, file) if file.peek().startswith(_GZIP) else file,
+                _Text(self._path, file),
                 tag=("channel", "programme"),
                 resolve_entities=False,
                 no_network=True,
@@ -144,11 +151,12 @@ class XmltvSchedule(Feed):
                 ) from error
 
 
-class _Unpacked:
-    """The text of a gzipped guide, under the same limit as a plain one."""
+class _Text:
+    """A guide's text, which has the same limit if it is gzipped."""
 
-    def __init__(self, path: Path, packed: BinaryIO) -> None:
-        self._path, self._text = path, gzip.GzipFile(fileobj=packed)
+    def __init__(self, path: Path, file: BufferedReader) -> None:
+        self._path = path
+        self._text = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP) else file
 
     def read(self, size: int) -> bytes:
         try:
@@ -159,7 +167,8 @@ class _Unpacked:
             raise SystemFault(
                 f"{self._path} unpacks to over {XMLTV_BYTES // MEBIBYTE} MiB; remove old entries"
             )
-        return data
+        # Scripts often print a blank line first. Moving it keeps the line numbers.
+        return _LATE_DECLARATION.sub(rb"\2\1", data) if self._text.tell() == len(data) else data
 
 
 def _programme(element: etree._Element) -> _Programme:
@@ -178,14 +187,18 @@ def _programme(element: etree._Element) -> _Programme:
 
 
 def _text(element: etree._Element) -> str:
-    """An entity stays as it is written."""
-    return tidy("".join(map(str, element.itertext())) if len(element) else element.text)
+    """An entity stays as it is written, unless it is one of HTML's characters."""
+    if not len(element):
+        return tidy(element.text)
+    pieces = map(str, element.itertext())
+    return tidy("".join(html5.get(each[1:], each) if each.startswith("&") else each for each in pieces))
 
 
 def _instant(text: str, zone: tzinfo) -> Instant | None:
-    if not (match := _TIME.fullmatch(text)):
+    if not (match := _TIME.fullmatch(text) or _ISO_TIME.fullmatch(text)):
         return None
-    digits, offset = match[1] + _NEW_YEAR[len(match[1]) :], (match[2] or "UTC").upper()
+    given = re.sub(r"\D", "", match[1])
+    digits, offset = given + _NEW_YEAR[len(given) :], (match[2] or "UTC").upper()
     try:
         moment = datetime.fromisoformat(f"{digits[:8]}T{digits[8:]}{'' if offset.isalpha() else offset}")
         if moment.tzinfo or offset in ("UTC", "GMT", "UT", "Z"):

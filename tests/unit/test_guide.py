@@ -59,6 +59,34 @@ def test_a_time_may_be_partial_and_is_utc_without_a_zone(guide, start):
     assert airings(guide(programme("News", start)).read(ALL_TIME)) == [("News", saturday("17:00", "18:00"))]
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        "2026-06-06T17:00:00-05:00",
+        "2026-06-06 17:00 -0500",
+        "20260606T220000Z",
+        "20260606170000.000 -0500",
+        "20260606170000 -05",
+    ],
+)
+def test_a_time_with_a_zone_may_be_spelt_as_in_iso_8601(guide, start):
+    assert airings(guide(programme("News", start)).read(ALL_TIME)) == [("News", saturday("17:00", "18:00"))]
+
+
+@pytest.mark.parametrize("start", ["2026-06-06 17:00:00", "2026-06-06T17:00", "2026-06"])
+def test_another_spelling_without_a_zone_is_refused(guide, start):
+    with pytest.raises(SystemFault, match="write it as 20260601173000 -0500"):
+        guide(programme("News", start)).read(ALL_TIME)
+
+
+def test_blank_lines_may_come_before_the_declaration(guide):
+    head = "\r\n \n" + DOCTYPE
+
+    assert airings(guide(programme("News"), head=head).read(ALL_TIME))[0][0] == "News"
+    with pytest.raises(SystemFault, match="line 5: the start 'soon!'"):
+        guide(programme("News", "soon!"), head=head).read(ALL_TIME)
+
+
 def test_a_missing_stop_is_the_next_start_on_that_channel(guide):
     elements = programme("B", "1800", "", "abc"), programme("A", "1730", "", "abc"), programme("X", "1745")
 
@@ -123,13 +151,13 @@ def test_a_gzipped_guide_is_read_unless_it_is_cut_short_or_unpacks_past_the_limi
         schedule.read(ALL_TIME)
 
 
-def test_entities_are_not_resolved(guide, tmp_path):
+def test_no_entities_but_html_characters_are_resolved(guide, tmp_path):
     (tmp_path / "private.txt").write_text("private")
-    head = f'<!DOCTYPE tv [<!ENTITY a "inner"><!ENTITY b SYSTEM "{tmp_path}/private.txt">]>'
+    head = f'<!DOCTYPE tv SYSTEM "x.dtd" [<!ENTITY a "inner"><!ENTITY b SYSTEM "{tmp_path}/private.txt">]>'
 
-    listing = guide(programme("Q&amp;A &a; &b;"), head=head).read(ALL_TIME)
+    listing = guide(programme("Q&amp;A &a; &b; T&eacute;l&eacute;"), head=head).read(ALL_TIME)
 
-    assert listing.slots[0].show == "Q&A &a; &b;"
+    assert listing.slots[0].show == "Q&A &a; &b; Télé"
 
 
 def news(start=time(17, 30), end=time(18), **more):
