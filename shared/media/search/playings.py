@@ -56,7 +56,8 @@ def _graded(match: Match, pattern: Pattern) -> _Graded | None:
     heard = pattern.steps[match.likeness > HEARD]
     if len(heard) * STEP_LENGTH < LEAST_HEARD:
         return None
-    span = Span(match.start, match.start + pattern.length)
+    start = round(match.start, -4)  # to 10 ms, so that a theme on the second is not shown a second early
+    span = Span(start, start + pattern.length)
     sounding = Span(int(heard[0]) * STEP_LENGTH, int(heard[-1]) * STEP_LENGTH).shifted(match.start)
     playing = Playing(span, _extent(match), len(heard) * STEP_LENGTH, _runs_through(match, TRACE))
     return _Graded(playing, sounding, float(np.nansum(match.likeness)))
