@@ -157,9 +157,11 @@ def test_problems_are_paged_with_their_reasons_and_can_be_acknowledged_or_retrie
     radio.dropped.clear()
     for number in range(55):
         (radio.root / "main" / f"stray\n<b>{number:02}%41.txt").write_text("notes")
-    reasons = [problem["reason"] for problem in radio.run()["problems"]]
+    radio.record(7200, 7210)  # which no show claims
+    reasons = [problem["reason"].replace("`", "") for problem in radio.run()["problems"]]
     with serving(radio) as site:
         first, last = site.get("/problems"), site.get("/problems?page=2")
+        assert "offair report" in first.texts("//li//code") + last.texts("//li//code")
         assert first.texts("//li/div/p[1]") + last.texts("//li/div/p[1]") == reasons
         path = last.find("//input[@name='path']/@value")[-1]
         assert site.post("/problems", path=path).status == 303
