@@ -90,5 +90,5 @@ class SearchResult:
     reason: str
     rests_on: tuple[Sign, ...] = ()  # the start's signs, unless they confirm each other
     strays: tuple[Sign, ...] = ()  # signs that also occurred outside the show, as in a promo
-    uncaptioned: Spans = ()  # the time for which captions are absent, cut off or cannot be read
+    uncaptioned: Spans = ()  # the time of recordings whose captions are absent or cannot be read
     unheard: bool = False  # the theme or some of the sound could not be read

@@ -9,7 +9,7 @@ from shared.domain.cues import Mention, Wording
 from shared.domain.media import Sign
 from shared.domain.slots import Search
 from shared.domain.spans import Span, Spans, Timeline, clip, hull, subtract, total, union
-from shared.domain.time import SECOND, Duration, Instant
+from shared.domain.time import MINUTE, SECOND, Duration, Instant
 
 THEME_REACH = 10 * SECOND  # how near to its cue a theme is sure to be heard, if it was recorded
 CUE_LENGTH = 3 * SECOND  # a gap that is longer may have taken all of one
@@ -36,10 +36,16 @@ class Evidence:
     mentions: Sequence[Mention] = ()
     captioned: Spans = ()
     playings: Sequence[Playing] = ()
-    uncaptioned: Spans = ()  # the time of recordings that have no captions, or have lost their last ones
+    uncaptioned: Spans = ()  # the time of recordings that have no captions at all
+    cut_off: Spans = ()  # the time after a recording's captions seem to have been lost
     # Why some of the captions, or of the sound, could not be searched.
     caption_fault: str = ""
     theme_fault: str = ""
+
+    @property
+    def unread(self) -> Spans:
+        """Where a cue may have been said unseen."""
+        return union([*self.uncaptioned, *self.cut_off])
 
 
 class Standing(IntEnum):
@@ -85,7 +91,7 @@ def after_captions(served: Sequence[Span], captioned: Spans, length: Duration) -
     if not captioned:
         return ()
     ran, long = hull(captioned), length // 2
-    if ran.length < long or any(pause.length > long for pause in subtract([ran], captioned)):
+    if ran.length < min(long, MINUTE) or any(pause.length > long for pause in subtract([ran], captioned)):
         return ()
     rest = subtract(served, [Span(min(ran.start, hull(served).start), ran.end)])
     return rest if total(rest) > long else ()
@@ -154,7 +160,7 @@ def _cue_alone(spot: Spot, search: Search, evidence: Evidence, length: Duration)
         return spot.doubted(Standing.UNLIKELY, "no theme there")
     if spot.mention and spot.mention.wording < Wording.EXACT:
         return spot.doubted(Standing.POSSIBLE, "misspelt, or cut by a break in the recording")
-    if total(subtract(evidence.uncaptioned, [Span(spot.at, spot.at + length)])) > length // 2:
+    if total(subtract(evidence.unread, [Span(spot.at, spot.at + length)])) > length // 2:
         return spot.doubted(Standing.POSSIBLE, "the show may be where a recording has no captions")
     return spot
 
@@ -176,7 +182,7 @@ def _beside_gaps(spot: Spot, evidence: Evidence, usual: Span, padding: Duration)
         searched, sign_length = evidence.recorded, spot.playing.span.length // 2
     else:
         searched, sign_length = (
-            union([*subtract(evidence.recorded, evidence.uncaptioned), *evidence.captioned]),
+            union([*subtract(evidence.recorded, evidence.unread), *evidence.captioned]),
             CUE_LENGTH,
         )
 

@@ -16,8 +16,8 @@ from shared.errors import BadContent
 WINDOWS = "cp1252"
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", WINDOWS]
-# Control codes close together, as a crash or a bad block leaves them. Some extractors write a stray one.
-_DAMAGE = re.compile(r"(?:[\0-\x08\x0e-\x1b][^\0-\x08\x0e-\x1b]{0,28}){8}")
+# What a crash, a bad block or erased flash leaves. One control code is not enough: extractors write some.
+_DAMAGE = re.compile(r"(?:[\0-\x08\x0e-\x1b][^\0-\x08\x0e-\x1b]{0,28}){8}|[\xff\uffff]{8}")
 _STAMP = r"(\d{1,2}:\d{1,2}:\d{1,2})(?:[.,:](\d{1,3})\d*)?"
 _TIMING = re.compile(rf"^[ \t]*{_STAMP}[ \t]*-+>[ \t]*{_STAMP}", re.MULTILINE)
 

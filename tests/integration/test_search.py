@@ -110,6 +110,15 @@ def test_a_promo_is_not_taken_for_a_show_whose_captions_are_lost(tmp_path, spoil
     assert start is None and cause in reason
 
 
+def test_captions_that_stop_early_do_not_call_for_a_duplicate_whose_own_may_be_worse(tmp_path):
+    excerpts, path = steady_captions(tmp_path, {4: CUES[0]})
+    path.write_bytes((srt := path.read_bytes())[: srt.index(b"play 40")])
+
+    result = find_show(Search(WINDOW, CUES), excerpts, Span(0, 30 * SECOND).shifted(WINDOW.start), 5 * SECOND)
+
+    assert (result.start, result.uncaptioned) == (None, ())
+
+
 def test_captions_in_an_encoding_that_cannot_spell_the_cue_are_named(tmp_path):
     cue = "Добрый вечер"
     excerpts, path = steady_captions(tmp_path, {32: cue})

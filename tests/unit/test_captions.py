@@ -62,7 +62,7 @@ def test_many_accents_do_not_change_the_encoding(path, encoding, text):
 
 
 @pytest.mark.parametrize("at", [0, 1500, -512], ids=["start", "middle", "end"])
-@pytest.mark.parametrize("block", [bytes(512), NOISE], ids=["zeros", "noise"])
+@pytest.mark.parametrize("block", [bytes(512), b"\xff" * 512, NOISE], ids=["zeros", "ones", "noise"])
 def test_an_overwritten_block_is_damage_and_costs_only_its_own_cues(path, at, block):
     content = bytearray(many("and on").encode())
     content[at : at + 512 or None] = block

@@ -261,11 +261,12 @@ def test_a_lone_cue_is_no_start_if_the_show_may_open_in_a_recording_without_capt
     ("captioned", "lost"),
     [
         ([(0, 50), (54, 100)], [(100, 180)]),
+        ([(0, 3)], [(3, 180)]),
         ([(0, 170)], []),
         ([(0, 30), (60, 100)], []),
-        ([(90, 91)], []),
+        ([(90, 90.5)], []),
     ],
-    ids=["cut off", "to the last break", "some programmes have none", "only the opening"],
+    ids=["cut off", "cut off soon", "to the last break", "some programmes have none", "only the opening"],
 )
 def test_captions_count_as_lost_only_after_they_ran_steadily(captioned, lost):
     def spans(minutes):

@@ -43,6 +43,7 @@ def _pieces(excerpts: Sequence[Excerpt]) -> list[Piece]:
 def _with_cues(evidence: Evidence, phrases: Sequence[str], pieces: list[Piece], length: Duration) -> Evidence:
     shown: list[cues.Caption] = []
     uncaptioned: list[Span] = []
+    cut_off: list[Span] = []
     fault = doubt = ""
     for source, spans in pieces:
         try:
@@ -55,15 +56,20 @@ def _with_cues(evidence: Evidence, phrases: Sequence[str], pieces: list[Piece], 
         # Damaged video loses no words, so the captions over a hole in it count.
         served = hull(spans)
         shown += [(span, text) for span, text in own if span.end >= served.start and span.start < served.end]
-        uncaptioned += after_captions(spans, union(span for span, _ in own), length) if own else spans
+        uncaptioned += [] if own else spans
+        cut_off += after_captions(spans, union(span for span, _ in own), length)
     captioned = union(span for span, text in shown if text.strip())
     seams = sorted(hull(spans).start for _, spans in pieces)[1:] + [
         span.end for span in evidence.recorded[:-1]
     ]
     said = cues.mentions(phrases, shown, seams)
-    fault = fault or ("" if said else doubt)
     return replace(
-        evidence, mentions=said, captioned=captioned, uncaptioned=union(uncaptioned), caption_fault=fault
+        evidence,
+        mentions=said,
+        captioned=captioned,
+        uncaptioned=union(uncaptioned),
+        cut_off=union(cut_off),
+        caption_fault=fault or ("" if said else doubt),
     )
 
 
