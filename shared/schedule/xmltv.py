@@ -146,8 +146,11 @@ class XmltvSchedule(Feed):
                     while (parent := element.getparent()) is not None and element.getprevious() is not None:
                         del parent[0]
             except etree.XMLSyntaxError as error:
+                # After an unknown entity, the error itself says only "no element found".
+                first = next(iter(events.error_log.filter_from_fatals()), None)
+                cause = f"{first.message}, line {first.line}" if first else error.msg
                 raise SystemFault(
-                    f"{self._path} is not well-formed XML ({tidy(error.msg)}); fetch or save it again"
+                    f"{self._path} is not well-formed XML ({tidy(cause)}); fetch or save it again"
                 ) from error
 
 

@@ -127,6 +127,8 @@ def test_doubt_about_the_channel_lists_the_ids_and_the_setting(guide, names, cha
 def test_a_half_saved_empty_or_unreadable_guide_is_a_fault(guide):
     with pytest.raises(SystemFault, match=r"guide\.xml is not well-formed.*line 3"):
         guide(programme("News"), tail="").read(ALL_TIME)
+    with pytest.raises(SystemFault, match="Entity 'eacute' not defined, line 1"):
+        guide(programme("T&eacute;l&eacute;"), head="").read(ALL_TIME)
     for elements in [], [channel("i1", "ABC")]:
         with pytest.raises(SystemFault, match="lists no programmes"):
             guide(*elements).read(ALL_TIME)
