@@ -98,11 +98,11 @@ def _check_left_behind(channel: Channel, old: str) -> None:
 def check_not_taken(channel: Channel, file: File) -> None:
     """Raises if a person has taken the file from an earlier folder to the one in the settings."""
     folder = {Place.ARCHIVE: channel.archive, Place.RECYCLED: channel.recycle}.get(Place(file.place))
-    if not folder or (there := under(folder, file.location)) == file.location:
+    if not folder or (old := home_of(file.location, used())) in ("", folder):
         return
-    stamp = store_for(there).stamp(there)
+    stamp = store_for(folder).stamp(there := join(folder, file.location.removeprefix(old)))
     if stamp and stamp.size == file.size and not _is_own_doing(file, there):
-        raise moved(folder, home_of(file.location, used()))
+        raise moved(folder, old)
 
 
 def _is_own_doing(file: File, there: str) -> bool:

@@ -9,7 +9,7 @@ from shared.domain.time import SECOND, local
 from shared.errors import BadContent
 from shared.operations.manifests import Manifest, dump, parse
 from shared.settings import Channel
-from shared.storage import join, store_for
+from shared.storage import is_inside, join, store_for
 
 SET_ASIDE = ".earlier.json"  # the ending of a lost catalogue's manifest that had to give way
 
@@ -30,9 +30,32 @@ def location(channel: Channel, slot: Slot) -> str:
 
 def save(channel: Channel, broadcast: Broadcast, manifest: Manifest | None) -> str:
     """Write the manifest, or remove one that is no longer true. Returns where the broadcast's now is."""
-    path = location(channel, broadcast.slot)
-    if broadcast.manifest not in ("", path):
-        remove(broadcast.manifest)  # it was named in another time zone, or lies in an earlier archive
+    path, old = location(channel, broadcast.slot), broadcast.manifest
+    is_left_behind = bool(old) and not is_inside(old, folder(channel))  # by a change of `archive`
+    if manifest and is_left_behind and _tells_as_much(old, manifest):
+        return old
+    written = _write(channel, broadcast, manifest, path)
+    has_files_there = manifest and any(file.is_elsewhere for file in manifest.files)
+    if old not in ("", path) and not (is_left_behind and has_files_there):
+        remove(old)  # its name may also be that of another time zone
+    return written
+
+
+def _tells_as_much(path: str, manifest: Manifest) -> bool:
+    """An earlier archive keeps the manifests of its shows for as long as they do not change."""
+    if not (manifest.files and roots.stamp_of(path)):
+        return False
+    try:
+        return _gist(parse(store_for(path).read(path))) == _gist(manifest)
+    except BadContent:
+        return False
+
+
+def _gist(manifest: Manifest) -> object:
+    return manifest.plan, manifest.overrides, manifest.searches, {file.sha256 for file in manifest.files}
+
+
+def _write(channel: Channel, broadcast: Broadcast, manifest: Manifest | None, path: str) -> str:
     if manifest is None:
         near = Broadcast.select().where(broadcasts.reaching(channel.name, broadcast.slot.span))
         if not any(row.id != broadcast.id and location(channel, row.slot) == path for row in near):

@@ -20,6 +20,7 @@ from shared.domain.wall_clock import ALL_TIME
 from shared.errors import BadContent
 from shared.messages import OverrideMessage
 from shared.settings import Channel
+from shared.storage.base import S3
 
 VERSION = 1
 # What a source and its row in the catalogue have under the same name.
@@ -42,6 +43,11 @@ class ListedFile:
     foreign: bool = False
     origin: str = ""
     reason: str = ""
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """As written: archived before a change of `archive`, and so listed with its full path."""
+        return self.place == Place.ARCHIVE and self.path.startswith(("/", S3))
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ def test_a_neighbours_outdated_manifest_does_not_say_what_an_episode_holds(tv):
     ("part", "change", "fault"),
     [
         ("sources", {"id": 99}, "it is damaged"),
-        ("outputs", {"stem": "/elsewhere"}, "it is damaged"),
+        ("outputs", {"stem": "/elsewhere"}, "it names files outside the archive"),
         ("files", {"path": "long" * 99}, "it cannot be read"),
     ],
 )

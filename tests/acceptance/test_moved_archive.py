@@ -114,3 +114,14 @@ def test_a_move_that_was_interrupted_is_refused_where_a_file_is_missed(radio):
     radio.record(0, 3, "backup")
 
     assert "offair adopt" in radio.offair("run", exits=1).stderr
+
+
+def test_a_move_up_into_the_parent_folder_is_refused(radio):
+    radio.configure(("Morning", 0, 10), formats=["flac"], archive="archive/radio")
+    radio.record(0, 10)
+    radio.offair("run")
+    (radio.root / "archive/radio/rabe").rename(radio.root / "archive/rabe")
+    radio.configure(("Morning", 0, 10), formats=["flac"])
+
+    for command in ("run", "verify"):
+        assert "offair adopt" in radio.offair(command, exits=2).stderr

@@ -1,18 +1,23 @@
 """Going on in a new and empty archive or recycling folder, while the earlier one keeps its files."""
 
+import os
 import shutil
 
 import pytest
 
-from tests.support.rebuilding import lose_database
+from tests.support.rebuilding import lose_database, manifests
 from tests.support.station import only, sha256, statuses
 
 MORNING = ("Morning", 0, 60)
 
 
 def merge(station):
-    """Carelessly, over whatever has the same name."""
-    shutil.copytree(station.root / "archive", station.root / "new", dirs_exist_ok=True)
+    def unless_there(source, target):
+        return os.path.exists(target) or shutil.copy2(source, target)
+
+    shutil.copytree(
+        station.root / "archive", station.root / "new", copy_function=unless_there, dirs_exist_ok=True
+    )
     shutil.rmtree(station.root / "archive")
 
 
@@ -28,6 +33,11 @@ def continued(radio):
     assert (statuses(report), report["problems"]) == (["complete", "complete"], [])
     assert (len(radio.files("archive")), len(radio.files("new"))) == (1, 1)
     return radio
+
+
+def test_an_earlier_archive_keeps_the_manifests_of_shows_that_have_not_changed(continued):
+    assert [path.name.rpartition("_")[2] for path in manifests(continued)] == ["morning.json"]
+    assert len(list(continued.root.glob("new/.offair/manifests/**/*.json"))) == 1
 
 
 def test_an_earlier_archive_that_is_unmounted_is_an_outage(continued):
@@ -93,6 +103,7 @@ def test_a_show_that_changed_after_the_switch_comes_through_a_merge_as_it_was(ra
     change(radio)
     before = only(radio.run()["broadcasts"])
     assert radio.files("new")
+    assert len(manifests(radio)) == len(radio.files("archive"))
     files = radio.checksums("archive") | radio.checksums("new")
 
     merge(radio)
@@ -105,6 +116,20 @@ def test_a_show_that_changed_after_the_switch_comes_through_a_merge_as_it_was(ra
     assert (len(after["files"]), report["problems"]) == (len(before["files"]), [])
     assert radio.checksums("new") == files
     radio.offair("verify")
+
+
+def test_a_file_that_was_copied_in_part_is_found_out_after_a_merge(radio):
+    radio.configure(MORNING, formats=["flac"])
+    radio.record(0, 60)
+    radio.offair("run")
+    add_a_format(radio)
+    radio.offair("run")
+    merge(radio)
+    os.truncate(flac := only(list(radio.root.glob("new/rabe/**/*.flac"))), 1000)
+    lose_database(radio)
+
+    assert "1 broadcast(s) restored from manifests" in radio.offair("adopt").stdout
+    assert flac.name in radio.offair("verify", exits=1).stdout
 
 
 @pytest.mark.parametrize("earlier", ["mounted", "unmounted", "merged"])

@@ -103,7 +103,7 @@ def _as_of_today(channel: Channel, location: str, manifest: Manifest) -> Reading
     )
     sources = [move.source(source) for source in manifest.sources]
     if not all(move.is_own(output.stem) for output in outputs or ()):
-        raise manifests.damaged("it names files outside the archive")
+        raise BadContent("it names files outside the archive; copy any earlier archive into this one")
     sources = [_without_others_episodes(source, files) for source in sources]
     listed = {file.path: file for file in (*files, *(part for each in sources for part in each.files))}
     listed = {path: file for path, file in listed.items() if move.is_own(path)}
@@ -122,11 +122,11 @@ def _as_of_today(channel: Channel, location: str, manifest: Manifest) -> Reading
 
 
 def _earlier_archives(channel: Channel, manifest: Manifest) -> Iterator[str]:
-    """A file that stayed behind at a change of `archive` has its full path, and may have been copied in."""
+    """Those whose files have since been copied into this one."""
     for file in (*manifest.files, *(part for source in manifest.sources for part in source.files)):
-        if file.place == Place.ARCHIVE and file.path.startswith(("/", S3)):
+        if file.is_elsewhere:
             for slash in re.finditer("(?<=[^:/])/", file.path):
-                if _find(replace(file, path=join(channel.archive, file.path[slash.start() :]))):
+                if store_for(channel.archive).stamp(join(channel.archive, file.path[slash.start() :])):
                     yield file.path[: slash.start()]
                     break
 
